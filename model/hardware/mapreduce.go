@@ -6,7 +6,7 @@ import "time"
 // 2 GHz Xeons, two 160 GB IDE disks and a gigabit link, mostly idle. What is not set
 // here is as in 2006.
 func mapReduceCluster() Profile {
-	p := Pool()
+	p := shipped()
 	p.CPU.Cores = 2
 	p.CPU.Match = 28 * time.Microsecond    // fitted
 	p.CPU.Parse = 90 * time.Microsecond    // fitted

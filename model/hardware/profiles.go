@@ -29,17 +29,15 @@ func Find(name string) (Profile, bool) {
 
 // Default returns the machines of the Bigtable paper: two dual-core 2 GHz
 // Opterons, two 400 GB IDE disks and a gigabit link, shared with other jobs.
+// Scenarios run on it. It has estimates in place of the constants that Pool fits,
+// so that a refit changes no scenario's seeds. The drives' write caches are off,
+// so that a sync is slow enough for faults to fall inside it.
 func Default() Profile {
 	const us = time.Microsecond
 	return Profile{
 		CPU: CPUProfile{
-			Cores:        4,
-			Message:      104 * us, // fitted
-			MessageBytes: 4300,     // fitted
-			Parse:        46 * us,  // fitted
-			Lookup:       25 * us,  // fitted
-			Insert:       10 * us,  // fitted
-			Copy:         500, Checksum: 2500, Compress: 7000, Decompress: 1500, Match: 5000,
+			Cores: 4, Message: 104 * us, MessageBytes: 4300, Parse: 46 * us, Lookup: 25 * us, Insert: 10 * us,
+			Copy: 500, Checksum: 2500, Compress: 7000, Decompress: 1500, Match: 5000,
 			Visit: 1000, Compare: 100, ScriptStep: 100,
 		},
 		Disk: DiskProfile{
@@ -50,23 +48,13 @@ func Default() Profile {
 			LinkRate: 125e6, Trunks: 4, TrunkRate: 125e6, RootRate: 150e9 / 8,
 			Latency: 50 * us, SwitchBuffer: 128 * env.KiB,
 		},
-		Background: BackgroundProfile{
-			BusyMachines: 0.05,
-			CPUShare:     0.4, // fitted
-			UplinkShare:  0.4, // fitted
-		},
-		ClientWindow:   335, // fitted
-		ScanStreams:    4,   // fitted
-		ServerThreads:  32,  // fitted
-		BackgroundLoad: 1,
-		UplinkScale:    1,
+		Background:   BackgroundProfile{BusyMachines: 0.05, CPUShare: 0.4, UplinkShare: 0.4},
+		ClientWindow: 335, ScanStreams: 4, ServerThreads: 32, BackgroundLoad: 1, UplinkScale: 1,
 	}
 }
 
-// Pool is Default with the drives' write caches on, as IDE drives were shipped. It
-// is the profile of the benchmarks. Scenarios leave them off, so that a sync is
-// slow enough for faults to fall inside it.
-func Pool() Profile {
+// shipped is Default with the drives' write caches on, as IDE drives were shipped.
+func shipped() Profile {
 	p := Default()
 	p.Disk.WriteCache = 8 * env.MiB
 	return p
@@ -76,7 +64,7 @@ func Pool() Profile {
 // Pentium IIIs, two 80 GB disks at 5400 rpm and 100 Mbit/s, with one gigabit link
 // between two switches. Nothing else runs on them.
 func gfsTestbed() Profile {
-	p := Pool()
+	p := shipped()
 	p.CPU.Cores = 2
 	p.CPU.MessageBytes = 20 * time.Microsecond // fitted
 	p.Disk.Capacity, p.Disk.Revolution, p.Disk.Rate = 80e9, time.Minute/5400, 3*12.5e6
