@@ -149,7 +149,12 @@ func (c *call) giveUp(why error, wait time.Duration) {
 		if c.inDoubt {
 			e.Probe(probeOutcomeUnknown)
 		}
-		// The cause is only text, so that nobody takes it for the verdict.
-		c.request.abandon(fmt.Errorf("%w: %v, row %.40q: %s", verdict, c.table.id, c.row, why.Error()))
+		c.request.abandon(c.table.unanswered(verdict, c.row, why))
 	})
+}
+
+// unanswered returns the error of an operation that has reached its deadline. The
+// cause is only text, so that nobody takes it for the verdict.
+func (t *Table) unanswered(verdict env.Error, row string, why error) error {
+	return fmt.Errorf("%w: %v, row %.40q: %s", verdict, t.id, row, why.Error())
 }

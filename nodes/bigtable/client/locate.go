@@ -29,13 +29,23 @@ type locator struct {
 }
 
 // Locate returns the range and the server of the tablet that holds row, as
-// METADATA has them now.
+// METADATA has them now. Like any operation, it waits out a split or a crash until
+// the deadline.
 func (t *Table) Locate(row string) (protocol.Location, error) {
-	locations, err := t.locator.lookUp(row, 1)
-	if err != nil {
-		return protocol.Location{}, err
+	e := t.client.e
+	deadline, backoff := e.Now().Add(t.patience), env.Backoff{Min: shortestPause, Max: longestPause}
+	for {
+		locations, err := t.locator.lookUp(row, 1)
+		switch {
+		case err == nil:
+			return locations[0], nil
+		case protocol.Refused(err):
+			return protocol.Location{}, err
+		case e.Now() >= deadline:
+			return protocol.Location{}, t.unanswered(ErrUnavailable, row, err)
+		}
+		e.Sleep(min(backoff.Next(e), deadline.Sub(e.Now())))
 	}
-	return locations[0], nil
 }
 
 // await sends c on its way once its tablet has been looked up. One lookup runs at

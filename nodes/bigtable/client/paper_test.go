@@ -104,6 +104,27 @@ func TestCallsThatMissTogetherShareOneLookup(t *testing.T) {
 	}
 }
 
+func TestLocateWaitsOutASplitThatIsHalfDone(t *testing.T) {
+	c := clustertest.New(t, still)
+	table := c.Create("t", "a", "x")
+	c.Do(func(e env.Env, libs *cluster.Libraries) {
+		var halfDone env.Future[env.Empty]
+		c.At("split-half-done", func(p *sim.Process) {
+			p.Pause()
+			c.Kernel.After(time.Second, p.Resume)
+			halfDone.Resolve(env.Empty{}, nil)
+		})
+		e.Go("split", func() { operation(protocol.ActionSplit)(c, table, libs) })
+		_, _ = halfDone.Wait(e, "the split")
+		if _, err := table.WithDeadline(100 * time.Millisecond).Locate("a"); !errors.Is(err, client.ErrUnavailable) {
+			t.Errorf("a hasty Locate returned %v", err)
+		}
+		if location, err := table.Locate("a"); err != nil || location.Range.End != "m" {
+			t.Errorf("Locate returned %v and %v, want the left half", location.Range, err)
+		}
+	})
+}
+
 func TestClientsNeverTalkToTheMaster(t *testing.T) {
 	c := clustertest.New(t)
 	c.Create("t", "a", "b")

@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
-	tables "github.com/tabletop-sim/tabletop/nodes/bigtable/client"
-	"github.com/tabletop-sim/tabletop/nodes/bigtable/protocol"
 	"github.com/tabletop-sim/tabletop/nodes/mapreduce"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
@@ -101,10 +99,8 @@ func (m *master) splitTable() error {
 	}
 	for rest := m.spec.Input.Rows; !rest.Empty(); {
 		location, err := table.Locate(rest.Start)
-		if protocol.Refused(err) {
+		if err != nil {
 			return err
-		} else if err != nil { // Locate tries once, and may meet a tablet that is half split
-			return fmt.Errorf("%w: %w", tables.ErrUnavailable, err)
 		}
 		end := location.Range.End
 		m.addMap(mapreduce.Split{Rows: rest.Intersect(bigtable.RowRange{End: end})}, location.Server)
