@@ -146,3 +146,27 @@ func TestFourCoresAreAnMM4Queue(t *testing.T) {
 	between(t, "the mean wait, in service times", waited.Seconds()/jobs/service.Seconds(), 0.93*wantWait, 1.07*wantWait)
 	between(t, "utilisation", w.Machine("node").Usage().CPU.Seconds()/w.Now().Seconds(), 0.74, 0.76)
 }
+
+func TestALongComputationSharesItsCoreAndSpeedsUpWhenTheMachineHeals(t *testing.T) {
+	const tenSeconds = 100_000_000 // of comparisons
+	w := newWorld(t, 1)
+	w.Do("node", 24*time.Hour, func(e env.Env) {
+		start, machine := w.Now(), w.Machine("node")
+		machine.SlowCPU(1000)
+		e.After(time.Minute, func() { machine.SlowCPU(1) })
+		var computations env.Group
+		for range 4 {
+			computations.Go(e, "compute", func() error {
+				e.Charge(env.Compare, tenSeconds)
+				e.Yield()
+				return nil
+			})
+		}
+		e.Sleep(time.Second / 2)
+		e.Charge(env.Compare, 1)
+		e.Yield()
+		between(t, "seconds until a short one has run", (w.Now() - start).Seconds(), 0.9, 1.1)
+		equal(t, "the long ones", computations.Wait(e, "the computations"), nil)
+		between(t, "seconds until they have", (w.Now() - start).Seconds(), 69.9, 71)
+	})
+}

@@ -58,6 +58,12 @@ func NewCPU(p *Profile, r *rand.Rand) CPU {
 // SetSlowdown makes later work take factor times as long. 1 is normal.
 func (c *CPU) SetSlowdown(factor float64) { c.stretch = newRatio(factor / c.left / 1024) }
 
+// timeSlice is the longest that a computation which yields keeps a core.
+const timeSlice = time.Second
+
+// Slice returns the work that a core does in one time slice, at its present speed.
+func (c *CPU) Slice() Effort { return max(Effort(timeSlice<<ratioBits)/Effort(max(c.stretch, 1)), 1) }
+
 // Taken returns the fraction of the cores that other jobs take.
 func (c *CPU) Taken() float64 { return 1 - c.left }
 

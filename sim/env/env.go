@@ -66,8 +66,8 @@ type Tasks interface {
 	// in reports of who waits for what.
 	Go(name string, f func())
 
-	// Yield blocks until a core has done the work charged in this turn. A long
-	// computation calls it now and then, so that time passes.
+	// Yield blocks until a core has done the work charged in this turn, which it
+	// takes in time slices. A long computation calls it, so that time passes.
 	Yield()
 
 	// Self returns the current task.
