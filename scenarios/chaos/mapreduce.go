@@ -104,13 +104,6 @@ func mapReduceFaults(seed uint64, s *scenario.Scenario) []fault.Fault {
 		}
 		w.add(f)
 	}
-	// The healing does not speed up work that is already queued on a core. With programs
-	// this slow, a larger factor would let the fault outlast the healing by an hour.
-	for i, f := range w.faults {
-		if f.Do == fault.SlowCPU {
-			w.faults[i].Factor = min(f.Factor, 10)
-		}
-	}
 	w.faults = slices.DeleteFunc(w.faults, func(f fault.Fault) bool { return f.At > s.Duration })
 	slices.SortStableFunc(w.faults, func(a, b fault.Fault) int { return cmp.Compare(a.At, b.At) })
 	return w.faults

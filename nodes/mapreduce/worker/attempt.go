@@ -77,12 +77,12 @@ const fillerRecord = 100
 // weight returns how many records a value stands for.
 func weight(value env.Blob) int { return 1 + value.Filler/fillerRecord }
 
-// work charges for n units of work a slice at a time, as a scheduler would run it, so
-// that the machine's other processes get their turns.
+// work does n units of work a piece at a time, so that a cancelled attempt soon gives
+// up its core.
 func (a *attempt) work(kind env.Work, n int) error {
-	const slice = 1 << 19
-	for ; n > 0; n -= slice {
-		a.e.Charge(kind, min(n, slice))
+	const piece = 1 << 19
+	for ; n > 0; n -= piece {
+		a.e.Charge(kind, min(n, piece))
 		if err := a.pause(); err != nil {
 			return err
 		}

@@ -74,12 +74,11 @@ func (a *attempt) readRows(visit func(mapreduce.Record) error) error {
 		if err != nil {
 			return err
 		}
-		if a.cancelled {
-			return errCancelled
-		}
 		size := row.WireSize()
 		a.status.Progress.Input += size
-		a.e.Charge(env.Match, size)
+		if err := a.work(env.Match, size); err != nil {
+			return err
+		}
 		if err := visit(mapreduce.Record{RecordID: mapreduce.RecordID{Key: row.Key}, Cells: row.Cells}); err != nil {
 			return err
 		}
