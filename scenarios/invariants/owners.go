@@ -61,11 +61,11 @@ func (o *owners) server(p *sim.Process) *answerer {
 
 // requireSole fails if another server would answer for a row of s's tablets.
 func (o *owners) requireSole(s *answerer, tablets ...protocol.Tablet) {
-	if !s.lock.WouldAnswer() {
+	if len(tablets) == 0 || !s.lock.WouldAnswer() {
 		return
 	}
 	for _, other := range o.servers {
-		if other == s || !other.lock.WouldAnswer() {
+		if other == s || len(other.tablets) == 0 || !other.lock.WouldAnswer() {
 			continue
 		}
 		for _, mine := range tablets {

@@ -35,6 +35,7 @@ type master struct {
 	servers map[protocol.ServerID]*server // those not known to be dead
 	roster  []*server                     // the same, in order of arrival
 	relist  chore
+	inquiry env.Semaphore // bounds the servers that are under suspicion
 
 	tables  map[protocol.TableID]*table
 	surveys [protocol.Levels]chore
@@ -60,6 +61,7 @@ func Run(e env.Env, cfg Config, locks *chubbyclient.Client, files *gfsclient.Cli
 		e: e, cfg: cfg, locks: locks, files: files, store: metadata.NewStore(e, cfg.Cell, locks, tables),
 		servers:   map[protocol.ServerID]*server{},
 		tables:    map[protocol.TableID]*table{},
+		inquiry:   env.Semaphore{Slots: suspectsAtOnce},
 		catalogue: &protocol.Catalogue{},
 		finishing: map[protocol.TableID]bool{},
 		sorts:     map[protocol.ServerID]*env.Future[sortedLog]{},

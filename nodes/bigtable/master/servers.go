@@ -101,6 +101,8 @@ const (
 	reportTimeout = 2 * time.Second
 	// startingTime is allowed for a new server to lock the file that it has made.
 	startingTime = time.Second
+	// suspectsAtOnce keeps the master from swamping Chubby when thousands fall silent.
+	suspectsAtOnce = 64
 )
 
 // watch asks s for reports until it is dead.
@@ -118,7 +120,9 @@ func (m *master) watch(s *server) {
 			continue
 		}
 		if m.e.Now().Sub(enrolled) > startingTime {
+			m.inquiry.Acquire(m.e, "a turn to try a silent server's lock")
 			m.suspect(s)
+			m.inquiry.Release()
 		}
 		backoff.Sleep(m.e)
 	}
