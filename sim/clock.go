@@ -51,6 +51,7 @@ func scale(d time.Duration, num, den int64) time.Duration {
 // lose them if ppm is negative. Nodes are entitled to env.MaxDriftPPM either way.
 // At -1,000,000 or less the clocks all but stop.
 func (m *Machine) SetDrift(ppm int) {
+	m.noteClockError()
 	c, now := &m.clock, m.kernel.now
 	c.reading, c.since = c.read(now), now
 	c.ppm = max(int64(ppm), 1-million)
@@ -62,7 +63,27 @@ func (m *Machine) SetDrift(ppm int) {
 }
 
 // JumpClock moves the machine's time of day by d. Its monotonic clock stays.
-func (m *Machine) JumpClock(d time.Duration) { m.clock.wallSkew += d }
+func (m *Machine) JumpClock(d time.Duration) {
+	m.noteClockError()
+	m.clock.wallSkew += d
+	m.noteClockError()
+}
+
+// ClockError returns the furthest that any machine's time of day has been from the
+// true one, at any moment so far.
+func (k *Kernel) ClockError() time.Duration {
+	for _, m := range k.machines {
+		m.noteClockError()
+	}
+	return k.clockError
+}
+
+// noteClockError is called whenever a clock changes, since between changes its
+// error is linear.
+func (m *Machine) noteClockError() {
+	k := m.kernel
+	k.clockError = max(k.clockError, (time.Duration(m.Now()) + m.clock.wallSkew - k.now).Abs())
+}
 
 // Now reads the machine's monotonic clock.
 func (m *Machine) Now() env.Time { return m.clock.read(m.kernel.now) }

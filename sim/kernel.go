@@ -75,6 +75,8 @@ type Kernel struct {
 	dying     []*Process
 	started   uint64
 
+	clockError time.Duration
+
 	running     bool
 	stopped     bool
 	failure     *Failure
