@@ -58,6 +58,9 @@ func (b *blockBuilder) finish(e env.Env, format bigtable.Compression) env.Blob {
 	}
 	stored := codec.Seal(nil, env.Blob{Data: compress.Pack(format, b.Data), Filler: b.Filler})
 	e.Charge(env.Checksum, stored.Len())
+	if stored.Len() < codec.SealSize+b.Len() {
+		e.Probe(probeCompressed)
+	}
 	b.Reset()
 	b.rows, b.restarts = 0, b.restarts[:0]
 	return stored
@@ -90,6 +93,7 @@ func openBlock(e env.Env, stored env.Buf) (block, error) {
 	}
 	if compressed {
 		e.Charge(env.Decompress, b.size)
+		e.Probe(probeDecompressed)
 	}
 	e.Charge(env.Parse, b.size)
 	return b, nil

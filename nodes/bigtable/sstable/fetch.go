@@ -31,6 +31,7 @@ func (t *Table) block(i, ahead int) (block, error) {
 			return t.resident[i], nil
 		}
 		if b, hit := t.caches.blocks.get(t, i); hit {
+			t.e.Probe(probeBlockCacheHit)
 			return b, nil
 		}
 		// Sequential readers miss on the same block together. One fetches it.

@@ -130,7 +130,9 @@ func (t *Table) Get(dst []entry.Entry, row []byte, columns []Column) ([]entry.En
 		return dst[:0], nil
 	}
 	found, hit := t.caches.rows.get(t, row)
-	if !hit {
+	if hit {
+		t.e.Probe(probeScanCacheHit)
+	} else {
 		b, err := t.block(i, i+1)
 		if err != nil {
 			return nil, err
