@@ -23,7 +23,7 @@ func (l *load) addChubby() {
 	if s.ChubbyWorkload.Rate == 0 {
 		return
 	}
-	w := workload.NewChubby(s.ChubbyWorkload, s.Cluster.Shape.Clients, l.kernel.Stream("chubby workload"), l.recorder)
+	w := workload.NewChubby(s.ChubbyWorkload, s.Cluster.Shape.Clients, s.Cluster.Chubby.Server.SessionLease, l.kernel.Stream("chubby workload"), l.recorder)
 	l.activities = append(l.activities, activity{
 		name:   "Chubby workload",
 		client: func(e env.Env, i int) { w.Client(e, i, l.cell.Libraries(e).Chubby) },
@@ -52,7 +52,7 @@ func (l *load) addSchemaChanges() {
 	if l.scenario.SchemaChanges == 0 {
 		return
 	}
-	w := &workload.SchemaChanges{Pause: l.scenario.SchemaChanges, Connect: connect(l.cell)}
+	w := &workload.SchemaChanges{Pause: l.scenario.SchemaChanges, Connect: connect(l.cell), ClockError: l.kernel.ClockError}
 	l.activities = append(l.activities, activity{name: "schema changes", client: onFirstClient(w.Run), stop: w.Stop, check: "schema-change", violations: w.Violations})
 }
 

@@ -51,20 +51,23 @@ func (c ChubbyConfig) Validate() error {
 type Chubby struct {
 	cfg      ChubbyConfig
 	clients  int
+	lease    time.Duration // of a session
 	r        *rand.Rand
 	recorder *Recorder
 	stopped  bool
 
-	values   int                // how many values and holders have been named
-	tenures  []*tenure          // those whose holders may still believe in them
-	sequence map[string]*tenure // by lock, the last that was exclusive
+	values   int                   // how many values and holders have been named
+	tenures  []*tenure             // those whose holders may still believe in them
+	sequence map[string]*tenure    // by lock, the last that was exclusive
+	acls     map[string]aclChanges // by file
 
 	violations []string
 }
 
-// NewChubby returns the workload of so many clients. Nothing else draws from r.
-func NewChubby(cfg ChubbyConfig, clients int, r *rand.Rand, recorder *Recorder) *Chubby {
-	return &Chubby{cfg: cfg, clients: clients, r: r, recorder: recorder, sequence: map[string]*tenure{}}
+// NewChubby returns the workload of so many clients, whose sessions have the given
+// lease. Nothing else draws from r.
+func NewChubby(cfg ChubbyConfig, clients int, lease time.Duration, r *rand.Rand, recorder *Recorder) *Chubby {
+	return &Chubby{cfg: cfg, clients: clients, lease: lease, r: r, recorder: recorder, sequence: map[string]*tenure{}, acls: map[string]aclChanges{}}
 }
 
 // chubbyUser is one life of one client.
@@ -78,6 +81,7 @@ type chubbyUser struct {
 	held    map[string]*tenure
 
 	presence *presence // or nil
+	watching bool
 }
 
 // sighting is a file as a client last saw it.
@@ -87,7 +91,7 @@ type sighting struct {
 }
 
 func (w *Chubby) user(e env.Env, index int, c *client.Client) *chubbyUser {
-	return &chubbyUser{w, e, index, c, map[string]sighting{}, map[string]*client.Handle{}, map[string]*tenure{}, nil}
+	return &chubbyUser{Chubby: w, e: e, index: index, c: c, seen: map[string]sighting{}, handles: map[string]*client.Handle{}, held: map[string]*tenure{}}
 }
 
 func chubbyFile(i int) string { return fmt.Sprint("/file", i) }
@@ -111,9 +115,12 @@ func (w *Chubby) Client(e env.Env, i int, c *client.Client) {
 		case w.cfg.Ephemeral && chance(w.r, 10):
 			u.usePresence()
 		case n < w.cfg.Locks:
+			u.mayWatch(chubbyLock(n))
 			u.useLock(n)
 		default:
-			u.useFile(chubbyFile((n - w.cfg.Locks) / 2))
+			name := chubbyFile((n - w.cfg.Locks) / 2)
+			u.mayWatch(name)
+			u.useFile(name)
 		}
 	}
 	for _, t := range env.Sorted(u.held) {
@@ -173,6 +180,8 @@ func (u *chubbyUser) useFile(name string) {
 	case !last.contents.Present:
 		op.Kind = spec.FileCreate
 		u.write(op, chubby.ErrGeneration, func() (chubby.Stat, error) { return u.c.WriteIf(name, []byte(op.Value), chubby.Stat{}) })
+	case chance(u.r, 15):
+		u.renewACL(name)
 	case n < 5:
 		// Values are unique, so to expect a version is to expect its contents.
 		op.Kind, op.Expect = spec.FileCAS, last.contents
@@ -180,7 +189,7 @@ func (u *chubbyUser) useFile(name string) {
 	case n < 9:
 		op.Kind = spec.FileWrite
 		u.write(op, chubby.ErrNotFound, func() (chubby.Stat, error) {
-			h, err := u.handle(name, client.Options{})
+			h, err := u.handle(name, client.Options{Access: everyRight})
 			if err != nil {
 				return chubby.Stat{}, err
 			}
@@ -193,8 +202,9 @@ func (u *chubbyUser) useFile(name string) {
 }
 
 func (u *chubbyUser) read(name string, read func(string) ([]byte, chubby.Stat, error)) error {
-	index := u.begin(spec.Op{Kind: spec.FileRead, Row: name})
+	index, acl := u.begin(spec.Op{Kind: spec.FileRead, Row: name}), u.acls[name]
 	contents, stat, err := read(name)
+	u.checkACLGeneration(name, stat, acl)
 	if errors.Is(err, chubby.ErrNotFound) {
 		err = nil
 	}

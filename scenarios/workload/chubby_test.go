@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tabletop-sim/tabletop/model/check"
+	"github.com/tabletop-sim/tabletop/nodes/chubby"
 	"github.com/tabletop-sim/tabletop/nodes/chubby/client"
 	"github.com/tabletop-sim/tabletop/nodes/chubby/server"
 	"github.com/tabletop-sim/tabletop/scenarios/history"
@@ -56,7 +57,7 @@ func TestChubbyWorkloadNoticesAWrongAdmissionAndAFileThatStays(t *testing.T) {
 	serverConfig.Paxos.Replicas, serverConfig.Paxos.Format = []env.Addr{"chubby/0"}, true
 	clientConfig.Replicas, clientConfig.Principal = serverConfig.Paxos.Replicas, "intruder"
 	w.Spawn("chubby/0", func(e env.Env) { server.Run(e, serverConfig) })
-	load := workload.NewChubby(workload.ChubbyConfig{Rate: 8, Files: 1, Ephemeral: true}, 1, w.Stream("load"), history.NewRecorder(w.Now))
+	load := workload.NewChubby(workload.ChubbyConfig{Rate: 8, Files: 1, Ephemeral: true}, 1, serverConfig.SessionLease, w.Stream("load"), history.NewRecorder(w.Now))
 	w.Do("client/0", time.Hour, func(e env.Env) {
 		c := client.New(e, clientConfig)
 		err := c.MakeDirectory("/acl")
@@ -74,6 +75,85 @@ func TestChubbyWorkloadNoticesAWrongAdmissionAndAFileThatStays(t *testing.T) {
 			t.Errorf("the workload found %s", found)
 		}
 	})
+}
+
+// tampered is a process whose calls are altered on their way out and back.
+type tampered struct {
+	env.Env
+	request func(*chubby.ChangeRequest)
+	reply   func(env.Message)
+}
+
+func (e tampered) Send(to env.Addr, m *env.Procedure, req env.Message, timeout time.Duration, done env.Receiver) {
+	if change, ok := req.(*chubby.ChangeRequest); ok && e.request != nil {
+		e.request(change)
+	}
+	e.Env.Send(to, m, req, timeout, tamperedReceiver{done, e.reply})
+}
+
+type tamperedReceiver struct {
+	env.Receiver
+	reply func(env.Message)
+}
+
+func (r tamperedReceiver) Receive(reply env.Message, err error) {
+	if r.reply != nil {
+		r.reply(reply)
+	}
+	r.Receiver.Receive(reply, err)
+}
+
+func onNotices(kind chubby.NoticeKind, alter func(*chubby.Notice)) func(env.Message) {
+	return func(m env.Message) {
+		if reply, ok := m.(*chubby.KeepAliveReply); ok {
+			for i := range reply.Notices {
+				if reply.Notices[i].Kind == kind {
+					alter(&reply.Notices[i])
+				}
+			}
+		}
+	}
+}
+
+func TestChubbyWorkloadNoticesMistakesInEventsSequencersAndAccessLists(t *testing.T) {
+	for want, mistake := range map[string]tampered{
+		"was told neither":     {reply: onNotices(chubby.NoticeEvent, func(n *chubby.Notice) { n.Handle = 0 })},
+		"shows no such change": {reply: onNotices(chubby.NoticeEvent, func(n *chubby.Notice) { n.Event.Kind |= chubby.LockAcquired })},
+		"changes to its access": {reply: func(m env.Message) {
+			if reply, ok := m.(*chubby.QueryReply); ok {
+				reply.Stat.ACLGeneration = 0
+			}
+		}},
+		"linearizability": {request: func(r *chubby.ChangeRequest) { r.Target.Sequencer = nil }},
+		"changed to admit everyone": {request: func(r *chubby.ChangeRequest) {
+			if r.Verb == chubby.VerbSetACL && strings.Contains(r.Target.Name, "present") {
+				r.ACL = &chubby.ACL{Write: "nobody"}
+			}
+		}},
+	} {
+		w := simtest.New(t, sim.Options{Seed: 1})
+		serverConfig, clientConfig := server.DefaultConfig(), client.DefaultConfig()
+		serverConfig.Paxos.Replicas, serverConfig.Paxos.Format = []env.Addr{"chubby/0"}, true
+		clientConfig.Replicas = serverConfig.Paxos.Replicas
+		w.Spawn("chubby/0", func(e env.Env) { server.Run(e, serverConfig) })
+		recorder := history.NewRecorder(w.Now)
+		cfg := workload.ChubbyConfig{Rate: 4, Files: 1, Locks: 1, ReadPercent: 50, Ephemeral: true}
+		load := workload.NewChubby(cfg, 2, serverConfig.SessionLease, w.Stream("load"), recorder)
+		for i, addr := range []env.Addr{"client/0", "client/1"} {
+			w.Spawn(addr, func(e env.Env) {
+				mistake.Env = e
+				load.Client(e, i, client.New(mistake, clientConfig))
+			})
+		}
+		w.Pass(5 * time.Minute)
+		found := strings.Join(load.Violations(), "; ")
+		if want == "linearizability" && check.History(recorder.History(), 0).Verdict == check.Fail {
+			found = want
+		}
+		if !strings.Contains(found, want) {
+			t.Errorf("the workload found %q, want %q", found, want)
+		}
+	}
 }
 
 // runChubbyAlone returns the first failure of a run, or "".
@@ -102,7 +182,7 @@ func runChubbyAlone(t *testing.T, seed uint64, drift int, watched bool) (failure
 		})
 	}
 	recorder := history.NewRecorder(w.Now)
-	load := workload.NewChubby(workload.ChubbyConfig{Rate: 8, Files: 2, Locks: 2, ReadPercent: 70, Ephemeral: true}, len(clients), w.Stream("load"), recorder)
+	load := workload.NewChubby(workload.ChubbyConfig{Rate: 8, Files: 2, Locks: 2, ReadPercent: 70, Ephemeral: true}, len(clients), serverConfig.SessionLease, w.Stream("load"), recorder)
 	for i, addr := range clients {
 		w.Spawn(addr, func(e env.Env) { load.Client(e, i, client.New(e, clientConfig)) })
 	}

@@ -33,7 +33,7 @@ func (u *chubbyUser) useLock(i int) {
 	name := chubbyLock(i)
 	switch last := u.sequence[name]; {
 	case last != nil && chance(u.r, 30):
-		u.checkSequencer(last)
+		pick(u.r, u.checkSequencer, u.checkSequencer, u.writeGuarded)(last)
 	case u.held[name] != nil:
 		u.release(u.held[name])
 	default:
@@ -95,8 +95,32 @@ func (u *chubbyUser) release(t *tenure) {
 
 // checkSequencer asks, as a server that t's holder had called would, whether t lasts.
 func (u *chubbyUser) checkSequencer(t *tenure) {
+	u.consult(t, func() error { return u.c.CheckSequencer(t.sequencer) })
+}
+
+// writeGuarded writes a lock's file through a handle that t's sequencer guards. That
+// must succeed only while t lasts.
+func (u *chubbyUser) writeGuarded(t *tenure) {
+	s, err := u.c.Session()
+	if err != nil {
+		return
+	}
+	h, err := s.Open(t.sequencer.Name, client.Options{})
+	if err != nil {
+		return
+	}
+	h.SetSequencer(t.sequencer)
+	u.consult(t, func() error {
+		_, err := h.SetContents(nil)
+		return err
+	})
+	h.Close()
+}
+
+// consult records a call that succeeds only while t lasts.
+func (u *chubbyUser) consult(t *tenure, call func() error) {
 	index := u.begin(spec.Op{Kind: spec.CheckLock, Row: t.sequencer.Name, Value: t.holder})
-	switch err := u.c.CheckSequencer(t.sequencer); {
+	switch err := call(); {
 	case err == nil, errors.Is(err, chubby.ErrSequencer):
 		u.recorder.End(index, spec.OK, spec.Result{Done: err == nil})
 	default:

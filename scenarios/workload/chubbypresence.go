@@ -13,7 +13,7 @@ import (
 const presencePrefix = "present"
 
 // presence is an ephemeral file by which a client shows that it is alive. Its
-// access list lets nobody write it by name.
+// access list lets nobody write it by name, until the client changes that.
 type presence struct {
 	session *client.Session
 	handle  *client.Handle
@@ -38,13 +38,16 @@ func (u *chubbyUser) usePresence() {
 		return
 	}
 	// If this fails, the file goes with the session or was never made.
-	h, err := s.Open("/"+u.name(presencePrefix), client.Options{Create: client.MustCreate, Ephemeral: true, ACL: &chubby.ACL{Write: "nobody"}})
+	h, err := s.Open("/"+u.name(presencePrefix), client.Options{
+		Access: everyRight, Create: client.MustCreate, Ephemeral: true, ACL: &chubby.ACL{Write: "nobody"},
+	})
 	if err == nil {
 		u.presence = &presence{s, h}
 	}
 }
 
-// checkPresence requires the file to last as long as its session, and its access list to hold.
+// checkPresence requires the file to last as long as its session, and its access
+// list to hold, both before and after a change to it.
 func (u *chubbyUser) checkPresence() {
 	name := u.presence.handle.Name()
 	_, stat, err := u.c.Read(name)
@@ -56,6 +59,13 @@ func (u *chubbyUser) checkPresence() {
 	}
 	if _, err := u.c.WriteIf(name, []byte("forged"), stat); err == nil {
 		u.violate("%s was written, though its access list admits nobody", name)
+		return
+	}
+	if u.presence.handle.SetACL(chubby.ACL{}) != nil {
+		return
+	}
+	if _, err := u.c.WriteIf(name, []byte("welcome"), stat); errors.Is(err, chubby.ErrPermission) {
+		u.violate("%s cannot be written, though its access list was changed to admit everyone", name)
 	}
 }
 

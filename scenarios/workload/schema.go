@@ -3,6 +3,7 @@ package workload
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
@@ -18,6 +19,8 @@ type SchemaChanges struct {
 	Pause time.Duration
 	// Connect returns a new Bigtable client in e's process, which acts as user.
 	Connect func(e env.Env, user string) *client.Client
+	// ClockError returns the furthest that any time of day has yet been from the true one.
+	ClockError func() time.Duration
 
 	names      int // how many table names have been used
 	stopped    bool
@@ -35,7 +38,7 @@ func (s *SchemaChanges) Run(e env.Env) {
 	c := s.Connect(e, staff)
 	for !s.stopped {
 		s.names++
-		life := tableLife{e: e, client: c, name: fmt.Sprint("s", s.names)}
+		life := tableLife{e: e, client: c, name: fmt.Sprint("s", s.names), clockError: s.ClockError}
 		var err error
 		for err == nil && !s.stopped {
 			err = s.live(&life)
@@ -79,20 +82,20 @@ type tableLife struct {
 	client *client.Client
 	name   string
 	table  *client.Table
+
+	clockError func() time.Duration
+	aging      []bigtable.Cell // those written with timestamps near the age limit
 }
 
 // lifeRows are the rows that each step uses. The table may split between any two.
 func lifeRows() []string { return []string{"a", "b", "c"} }
-
-// lifeMaxAge is far longer than a run, and far shorter than the time since 1970, so
-// that which cells are too old does not depend on which server's clock decides.
-const lifeMaxAge = 20 * 365 * 24 * time.Hour
 
 func adding(family string) bigtable.Change {
 	return bigtable.Change{AddFamilies: []bigtable.Family{{Name: family, MaxVersions: 1}}}
 }
 
 func (l *tableLife) create() (err error) {
+	l.aging = nil
 	if err = l.client.CreateTable(l.name, adding("old"), lifeRows()[1+l.e.Rand().IntN(3):]...); err != nil {
 		return err
 	}
@@ -114,24 +117,27 @@ func (l *tableLife) addFamily() error {
 	if err := l.write("new", nil); err != nil {
 		return err
 	}
-	// A cell from 1970 is too old to be seen, whether or not a compaction has met it.
-	expired := bigtable.SetAt(bigtable.Column{Family: "new", Qualifier: "expired"}, 1, bigtable.Text(l.name))
-	_, err := l.table.Apply(bigtable.Mutation{Row: lifeRows()[0], Ops: []bigtable.Op{expired}})
-	return err
+	return l.writeAging()
 }
 
 func (l *tableLife) dropFamily() error {
 	if err := l.client.AlterTable(l.name, bigtable.Change{DropFamilies: []string{"old"}}); err != nil {
 		return err
 	}
-	return l.write("old", bigtable.ErrNoFamily)
+	if err := l.write("old", bigtable.ErrNoFamily); err != nil {
+		return err
+	}
+	return l.checkAging()
 }
 
 func (l *tableLife) restoreFamily() error {
 	if err := l.client.AlterTable(l.name, adding("old")); err != nil {
 		return err
 	}
-	return l.expectCells("a/new b/new c/new ")
+	if err := l.expectCells("a/new b/new c/new "); err != nil {
+		return err
+	}
+	return l.checkAging()
 }
 
 func (l *tableLife) delete() error {
@@ -170,7 +176,8 @@ func expectError(err, want error) error {
 	return err
 }
 
-// expectCells compares the row and family of every cell in the table with want.
+// expectCells compares the row and family of every cell in the table with want,
+// but for those that checkAging judges.
 func (l *tableLife) expectCells(want string) error {
 	got := ""
 	for row, err := range l.table.Scan(client.Query{}) {
@@ -178,7 +185,9 @@ func (l *tableLife) expectCells(want string) error {
 			return err
 		}
 		for _, cell := range row.Cells {
-			got += row.Key + "/" + cell.Family + " "
+			if !slices.ContainsFunc(l.aging, func(c bigtable.Cell) bool { return c.Column == cell.Column }) {
+				got += row.Key + "/" + cell.Family + " "
+			}
 		}
 	}
 	if got != want {

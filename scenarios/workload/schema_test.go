@@ -19,7 +19,7 @@ func connectTo(cell *cluster.Cell) func(env.Env, string) *client.Client {
 
 func TestSchemaChangesNoticeAServerThatKeepsAnOldSchema(t *testing.T) {
 	c := clustertest.New(t)
-	changes := &workload.SchemaChanges{Pause: time.Second, Connect: connectTo(c.Cells[0])}
+	changes := &workload.SchemaChanges{Pause: time.Second, Connect: connectTo(c.Cells[0]), ClockError: c.Kernel.ClockError}
 	c.Do(func(e env.Env, _ *cluster.Libraries) { e.Go("changes", func() { changes.Run(e) }) })
 	if c.Pass(time.Minute); len(changes.Violations()) > 0 || c.Kernel.Probes()["table-half-deleted"] == 0 {
 		t.Fatalf("with sound servers: %q", changes.Violations())
@@ -29,6 +29,34 @@ func TestSchemaChangesNoticeAServerThatKeepsAnOldSchema(t *testing.T) {
 	}
 	if c.Pass(time.Minute); !strings.Contains(strings.Join(changes.Violations(), "\n"), "adding a family: a write to family new") {
 		t.Errorf("with servers that ignore new schemas: %q", changes.Violations())
+	}
+}
+
+// A server whose clock is wrong, unknown to the check, acts like one with a wrong age limit.
+func TestSchemaChangesNoticeAnAgeLimitThatIsSlightlyWrong(t *testing.T) {
+	for _, test := range []struct {
+		jump  time.Duration
+		known bool
+		want  string
+	}{
+		{-100 * time.Millisecond, false, "after it passed its family's age limit"},
+		{time.Second, false, "before it reaches its family's age limit"},
+		{-time.Minute, true, ""},
+		{time.Minute, true, ""},
+	} {
+		c := clustertest.New(t)
+		changes := &workload.SchemaChanges{Pause: time.Second, Connect: connectTo(c.Cells[0]), ClockError: c.Kernel.ClockError}
+		if !test.known {
+			changes.ClockError = func() time.Duration { return 0 }
+		}
+		for _, n := range c.Cells[0].Nodes(cluster.TabletServer) {
+			n.Machine.JumpClock(test.jump)
+		}
+		c.Do(func(e env.Env, _ *cluster.Libraries) { e.Go("changes", func() { changes.Run(e) }) })
+		c.Pass(20 * time.Second)
+		if found := strings.Join(changes.Violations(), "\n"); !strings.Contains(found, test.want) || test.known && found != "" {
+			t.Errorf("with clocks off by %v, the check found %q, want %q", test.jump, found, test.want)
+		}
 	}
 }
 
