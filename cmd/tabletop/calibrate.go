@@ -12,7 +12,7 @@ import (
 
 const profileFile = "profile.yaml"
 
-var _ = register(func() *cobra.Command {
+func calibrateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "calibrate",
 		Short: "Refit the hardware profile to the first and last columns of Figure 6",
@@ -35,7 +35,7 @@ so far is always in profile.yaml, as its changes to the built-in one for 2006.`,
 		}{}
 		err := experiments.Calibration{
 			Options: *options, Rounds: int(*rounds),
-			Run: func(r *experiments.Record) error { return runExperiment(cmd, r, host(), func() error { return nil }) },
+			Run: func(r *experiments.Record) error { return runExperiment(cmd, r, host(), nil) },
 			Improved: func(servers int, profile string, cells []result.Cell) error {
 				progress.Linef("errors at %d:", servers)
 				for _, c := range cells {
@@ -53,4 +53,4 @@ so far is always in profile.yaml, as its changes to the built-in one for 2006.`,
 		return show(out, fitted, func(t *reports.Terminal) { t.Linef("%s", fitted.Profile) })
 	}
 	return cmd
-})
+}

@@ -13,7 +13,7 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 )
 
-var _ = register(func() *cobra.Command {
+func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check HISTORY.jsonl",
 		Short: "Check that a history, from Tabletop or anywhere else, is linearizable",
@@ -40,7 +40,7 @@ var _ = register(func() *cobra.Command {
 		return cmp.Or(show(out, c, func(t *reports.Terminal) { t.Check(c) }), exitWith(c.Verdict))
 	}
 	return cmd
-})
+}
 
 func readHistory(path string) (*spec.History, error) {
 	if path == "-" {

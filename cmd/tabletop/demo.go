@@ -24,7 +24,7 @@ type demoResult struct {
 	Experiment *result.Experiment `json:"experiment"`
 }
 
-var _ = register(func() *cobra.Command {
+func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run one fault scenario and a small scaling experiment, and write a report",
@@ -56,7 +56,7 @@ paper's six benchmarks as tablet servers are added. One report shows both.`,
 		outcome := run.Scenario(s, run.Options{})
 		r := outcome.Result
 		r.Replay, r.Source, r.Trace = source.Command("run", s.Seed), s.String(), trace.Gather(s, outcome)
-		if err := runExperiment(cmd, record, host(), func() error { return nil }); err != nil {
+		if err := runExperiment(cmd, record, host(), nil); err != nil {
 			return err
 		}
 		e := record.Result()
@@ -70,4 +70,4 @@ paper's six benchmarks as tablet servers are added. One report shows both.`,
 		}), exitWith(r.Verdict))
 	}
 	return cmd
-})
+}

@@ -1,21 +1,27 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"strconv"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/tabletop-sim/tabletop/reports"
 	"github.com/tabletop-sim/tabletop/scenarios"
 	"github.com/tabletop-sim/tabletop/scenarios/scenario"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
+
+// oneArgument accepts exactly one argument, and otherwise says what it should be.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one argument, %s, and was given %d", cmd.Name(), what, len(args))
+		}
+		return nil
+	}
+}
 
 // scenarioArgument is the Args of a command that takes a SCENARIO.
 var scenarioArgument = oneArgument("a built-in scenario (see tabletop list) or a YAML file")
@@ -53,7 +59,7 @@ func addScenarioFlags(cmd *cobra.Command) *scenarioFlags {
 func (f *scenarioFlags) withSeed() *scenarioFlags {
 	f.cmd.Flags().Func("seed", "use seed `N` (default: the scenario's, else 1)", func(text string) (err error) {
 		if f.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
-			return fmt.Errorf("expected a whole number, 0 or more")
+			return errors.New("expected a whole number, 0 or more")
 		}
 		return nil
 	})
@@ -73,54 +79,6 @@ func (f *scenarioFlags) open(argument string) (*scenarios.Source, *scenario.Scen
 	return source, s, err
 }
 
-// output is where a command's results go.
-type output struct {
-	json bool
-	path string
-	dir  *reports.Dir // nil until opened, and if there is no path
-}
-
-// addJSONFlag adds --json.
-func addJSONFlag(cmd *cobra.Command) *output {
-	o := &output{}
-	cmd.Flags().BoolVar(&o.json, "json", false, "print the result as one JSON document")
-	return o
-}
-
-// addOutputFlags adds --json and --out.
-func addOutputFlags(cmd *cobra.Command, defaultPath, files string) *output {
-	o := addJSONFlag(cmd)
-	cmd.Flags().StringVar(&o.path, "out", defaultPath, "write "+files+" to `DIR`")
-	_ = cmd.MarkFlagDirname("out") // fails only for a flag that does not exist
-	return o
-}
-
-// open checks, before the work, that the named files can be written.
-func (o *output) open(names ...string) (err error) {
-	if o.path != "" {
-		o.dir, err = reports.OpenDir(o.path, names...)
-	}
-	return err
-}
-
-// report returns the path of the report, or "" if none is written.
-func (o *output) report() string {
-	if o.dir == nil {
-		return ""
-	}
-	return o.dir.Path(reports.ReportFile)
-}
-
-// show writes value to standard output as JSON, or else calls text.
-func show[T any](o *output, value T, text func(*reports.Terminal)) error {
-	if o.json {
-		return reports.JSON(os.Stdout, value)
-	}
-	terminal := reports.NewTerminal(os.Stdout)
-	text(terminal)
-	return terminal.Err()
-}
-
 // addJobsFlag adds --jobs.
 func addJobsFlag(cmd *cobra.Command) *int {
 	const most = 4096
@@ -132,16 +90,4 @@ func addJobsFlag(cmd *cobra.Command) *int {
 		return nil
 	})
 	return &jobs
-}
-
-// newProgress returns a bar on standard error, which shows only on a terminal.
-// A total of -1 gives a spinner.
-func newProgress(total int, unit string) *progressbar.ProgressBar {
-	return progressbar.NewOptions(total,
-		progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionSetItsString(unit),
-		progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionClearOnFinish(),
-	)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-var _ = register(func() *cobra.Command {
+func huntCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hunt [BUG...]",
 		Short: "Measure how many seeds of chaos it takes to find each known bug",
@@ -48,7 +48,7 @@ until a seed fails that passes without the bug. It exits with 1 if any stays hid
 			}
 			sources = append(sources, source)
 		}
-		defer tuneCollectorForMany(*jobs)()
+		tuneCollector(*jobs)
 		opts := search.ShrinkOptions{Jobs: *jobs}
 		if *shrink {
 			opts.Effort = search.DefaultEffort
@@ -67,7 +67,7 @@ until a seed fails that passes without the bug. It exits with 1 if any stays hid
 		return cmp.Or(show(out, finds, func(t *reports.Terminal) { printFinds(t, finds, *markdown) }), exitWith(verdict))
 	}
 	return cmd
-})
+}
 
 func printFinds(t *reports.Terminal, finds []search.Find, markdown bool) {
 	header, rows := []string{"Bug", "Seeds to find", "Check that fails", "Faults after shrinking"}, [][]string{}

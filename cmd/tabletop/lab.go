@@ -18,20 +18,21 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 )
 
-var _ = listing("labs", labs.List)
-
-var _ = register(func() *cobra.Command {
+func labCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lab",
 		Short: "Hand out, test and grade the course's labs",
 		Long: `The lab commands work on the clone or hand-out that holds the working directory,
 and need Go. A lab is named by its number or as in tabletop list labs.`,
+		Example: `  tabletop lab handout --out ../course
+  tabletop lab test 0
+  tabletop lab grade ../class/* --lab 0`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(labHandout(), labTest(), labPack(), labGrade(), labAutograder())
 	return cmd
-})
+}
 
 func labHandout() *cobra.Command {
 	cmd := &cobra.Command{
@@ -105,7 +106,12 @@ func labTest() *cobra.Command {
 }
 
 func labPack() *cobra.Command {
-	cmd := &cobra.Command{Use: "pack --out FILE.zip", Short: "Pack a student's work for the grader", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:     "pack --out FILE.zip",
+		Short:   "Pack a student's work for the grader",
+		Example: "  tabletop lab pack --out submission.zip",
+		Args:    cobra.NoArgs,
+	}
 	out := requireOut(cmd, "write the archive to `FILE`")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		root, err := tree.Root()

@@ -9,36 +9,41 @@ import (
 
 	"github.com/tabletop-sim/tabletop/reports"
 	"github.com/tabletop-sim/tabletop/scenarios"
+	"github.com/tabletop-sim/tabletop/scenarios/experiments"
 	"github.com/tabletop-sim/tabletop/scenarios/fault"
+	"github.com/tabletop-sim/tabletop/scenarios/labs"
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 	"github.com/tabletop-sim/tabletop/scenarios/scenario"
 	"github.com/tabletop-sim/tabletop/scenarios/settings"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-// listings fills while the package is initialised and is only read after.
-var listings = map[string]func() ([]result.Item, error){"scenarios": scenarios.List}
-
-// listing adds a kind of thing to tabletop list. Call it for a blank package-level variable.
-func listing(kind string, items func() []result.Item) struct{} {
-	listings[kind] = func() ([]result.Item, error) { return items(), nil }
-	return struct{}{}
+// listings returns how to list each kind of thing but scenarios, which alone can fail.
+func listings() map[string]func() []result.Item {
+	return map[string]func() []result.Item{
+		"settings":    listSettings,
+		"faults":      fault.Kinds,
+		"experiments": experiments.List,
+		"labs":        labs.List,
+		"bugs":        points(env.Bugs, func(b *env.Bug) env.Point { return b.Point }),
+		"probes":      points(env.Probes, func(p *env.Probe) env.Point { return p.Point }),
+		"hooks":       points(env.Hooks, func(h *env.Hook) env.Point { return h.Point }),
+		"methods": points(fault.Methods, func(name string) env.Point {
+			system, _, _ := strings.Cut(name, ".")
+			return env.Point{Name: name, Description: "a call within " + system}
+		}),
+	}
 }
 
-var (
-	_ = listing("settings", listSettings)
-	_ = listing("faults", fault.Kinds)
-	_ = listing("bugs", points(env.Bugs, func(b *env.Bug) env.Point { return b.Point }))
-	_ = listing("probes", points(env.Probes, func(p *env.Probe) env.Point { return p.Point }))
-	_ = listing("hooks", points(env.Hooks, func(h *env.Hook) env.Point { return h.Point }))
-	_ = listing("methods", points(fault.Methods, func(name string) env.Point {
-		system, _, _ := strings.Cut(name, ".")
-		return env.Point{Name: name, Description: "a call within " + system}
-	}))
-)
+func list(kind string) ([]result.Item, error) {
+	if items := listings()[kind]; items != nil {
+		return items(), nil
+	}
+	return scenarios.List()
+}
 
-var _ = register(func() *cobra.Command {
-	kinds := slices.Sorted(maps.Keys(listings))
+func listCommand() *cobra.Command {
+	kinds := append([]string{"scenarios"}, slices.Sorted(maps.Keys(listings()))...)
 	cmd := &cobra.Command{
 		Use:   "list [" + strings.Join(kinds, "|") + "]",
 		Short: "Name the built-in scenarios, or the bugs, faults, settings and so on",
@@ -50,18 +55,18 @@ var _ = register(func() *cobra.Command {
 	}
 	out := addJSONFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		kind := append(args, "scenarios")[0]
+		kind := append(args, kinds[0])[0]
 		if err := settings.OneOf("list", kind, kinds); err != nil {
 			return err
 		}
-		items, err := listings[kind]()
+		items, err := list(kind)
 		if err != nil {
 			return err
 		}
 		return show(out, items, func(t *reports.Terminal) { t.List(items) })
 	}
 	return cmd
-})
+}
 
 func points[T any](all func() []T, point func(T) env.Point) func() []result.Item {
 	return func() []result.Item {

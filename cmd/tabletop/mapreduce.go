@@ -14,7 +14,7 @@ import (
 
 const jobOutputFile = "output.txt"
 
-var _ = register(func() *cobra.Command {
+func mapreduceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mapreduce {wordcount | grep PATTERN} FILE...",
 		Short: "Run word count or grep on your own text files, on a simulated cluster",
@@ -63,4 +63,4 @@ Go's syntax. The files may be UTF-8, or UTF-16 with a byte-order mark, and may h
 		})
 	}
 	return cmd
-})
+}

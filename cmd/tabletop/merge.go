@@ -1,33 +1,22 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tabletop-sim/tabletop/reports"
+	"github.com/tabletop-sim/tabletop/scenarios/experiments"
+	"github.com/tabletop-sim/tabletop/scenarios/result"
 	"github.com/tabletop-sim/tabletop/scenarios/search"
 )
 
-// A merger joins the files whose names match a pattern, and reports the result.
-type merger struct {
-	pattern string
-	merge   func(paths []string, out *output) error
-}
-
-// mergers fills while the package is initialised and is only read after.
-var mergers = []merger{{search.RecordPattern, mergeSweep}}
-
-// mergeable teaches merge another kind of shard. Call it for a blank package-level variable.
-func mergeable(pattern string, merge func(paths []string, out *output) error) struct{} {
-	mergers = append(mergers, merger{pattern, merge})
-	return struct{}{}
-}
-
-var _ = register(func() *cobra.Command {
+func mergeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge DIR...",
 		Short: "Join the shards of a sweep or an experiment",
@@ -40,23 +29,18 @@ shards. A shard that is missing or unfinished is named, and can be run again alo
 	}
 	out := addOutputFlags(cmd, "", "the joined result and its report")
 	cmd.RunE = func(_ *cobra.Command, dirs []string) error {
-		var found []merger
-		var paths []string
-		for _, m := range mergers {
-			if matches := glob(dirs, m.pattern); len(matches) > 0 {
-				found, paths = append(found, m), matches
-			}
+		switch sweep, experiment := glob(dirs, search.RecordPattern), glob(dirs, experiments.RecordPattern); {
+		case sweep != nil && experiment != nil:
+			return fmt.Errorf("cannot merge a sweep with an experiment, and %q has both", dirs)
+		case sweep != nil:
+			return mergeSweep(sweep, out)
+		case experiment != nil:
+			return mergeExperiment(experiment, out)
 		}
-		switch len(found) {
-		case 0:
-			return fmt.Errorf("no shard of a sweep or an experiment is in %q", dirs)
-		case 1:
-			return found[0].merge(paths, out)
-		}
-		return fmt.Errorf("cannot merge a sweep with an experiment, and %q has both", dirs)
+		return fmt.Errorf("no shard of a sweep or an experiment is in %q", dirs)
 	}
 	return cmd
-})
+}
 
 // glob returns the files in dirs that match pattern. A directory that is absent has
 // none, since a shard that was killed early may have left nothing.
@@ -80,4 +64,25 @@ func mergeSweep(paths []string, out *output) error {
 		return err
 	}
 	return reportSweep(out, r)
+}
+
+func mergeExperiment(paths []string, out *output) error {
+	e, missing, err := experiments.Merge(paths)
+	if err != nil {
+		return err
+	}
+	verdict := result.Pass
+	if len(missing) > 0 {
+		verdict = result.Inconclusive
+		e.Notes = append(e.Notes, "Missing or unfinished: shard "+strings.Join(missing, ", ")+". Run each with --shard, and merge again.")
+	}
+	if err := out.open(); err != nil {
+		return err
+	}
+	if out.dir != nil {
+		if err := out.dir.SaveExperiment(e); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(show(out, e, func(t *reports.Terminal) { t.Experiment(e, out.report()) }), exitWith(verdict))
 }

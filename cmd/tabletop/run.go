@@ -13,7 +13,7 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/trace"
 )
 
-var _ = register(func() *cobra.Command {
+func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run SCENARIO",
 		Short: "Run a scenario once and check it",
@@ -53,7 +53,7 @@ and that what the clients saw is linearizable.`,
 		return cmp.Or(show(out, r, func(t *reports.Terminal) { t.Run(r, out.report()) }), exitWith(r.Verdict))
 	}
 	return cmd
-})
+}
 
 // runFiles are what saveRun writes.
 var runFiles = []string{reports.ResultFile, reports.HistoryFile, reports.ReportFile}

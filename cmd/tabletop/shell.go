@@ -20,7 +20,7 @@ import (
 // idleScenario is the built-in cluster that the shell starts when it is given none.
 const idleScenario = "idle"
 
-var _ = register(func() *cobra.Command {
+func shellCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "shell [SCENARIO]",
 		Short: "Explore a live simulated cluster from a prompt",
@@ -55,7 +55,7 @@ there was one, or with 1 if a check failed.`,
 		return cmp.Or(err, exitWith(sh.Verdict()), failed)
 	}
 	return cmd
-})
+}
 
 // prompt reads commands from a person, until Ctrl-D or quit.
 func prompt(cmd *cobra.Command, sh *shell.Shell) error {

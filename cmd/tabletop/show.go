@@ -11,7 +11,7 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/settings"
 )
 
-var _ = register(func() *cobra.Command {
+func showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show SCENARIO",
 		Short: "Validate a scenario and print it as a file",
@@ -30,9 +30,9 @@ chaos, that is the scenario which the seed draws.`,
 		return err
 	}
 	return cmd
-})
+}
 
-var _ = register(func() *cobra.Command {
+func schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "schema",
 		Short:   "Print the JSON Schema of scenario files",
@@ -42,4 +42,4 @@ var _ = register(func() *cobra.Command {
 			return reports.JSON(os.Stdout, settings.NewSchema(scenario.Default(), "A Tabletop scenario"))
 		},
 	}
-})
+}

@@ -27,7 +27,7 @@ type shrinkResult struct {
 	Run          *result.Run `json:"run"` // of the file
 }
 
-var _ = register(func() *cobra.Command {
+func shrinkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "shrink SCENARIO --seed N",
 		Short: "Cut a failing run down to a small scenario that fails the same check",
@@ -57,7 +57,7 @@ and exits with 0. Ctrl-C stops it early and keeps the smallest scenario so far.`
 		if verdict := failed.Result.Verdict; verdict != result.Fail {
 			return fmt.Errorf("there is nothing to shrink: the verdict on seed %d is %s", s.Seed, verdict)
 		}
-		defer tuneCollectorForMany(*jobs)()
+		tuneCollector(*jobs)
 		ctx, stop := interruptible(cmd)
 		defer stop()
 		bar := newProgress(-1, "runs")
@@ -73,7 +73,7 @@ and exits with 0. Ctrl-C stops it early and keeps the smallest scenario so far.`
 		return reportShrunk(out, dir.Path(shrunkFile), s, shrunk)
 	}
 	return cmd
-})
+}
 
 func reportShrunk(out *output, path string, before *scenario.Scenario, shrunk search.Shrunk) error {
 	after, r := shrunk.Scenario, shrunk.Outcome.Result

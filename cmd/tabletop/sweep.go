@@ -2,12 +2,8 @@ package main
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,7 +16,7 @@ import (
 // A sweep that is killed outright loses at most this much work.
 const saveEvery = 5 * time.Second
 
-var _ = register(func() *cobra.Command {
+func sweepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep SCENARIO --seeds A..B",
 		Short: "Run a scenario on many seeds, and group the failures by cause",
@@ -51,7 +47,7 @@ Ctrl-C keeps what has finished, and the same command carries on from there.`,
 		if err := out.open(reports.ResultFile, reports.ReportFile, sweep.Record().FileName()); err != nil {
 			return err
 		}
-		defer tuneCollectorForMany(*jobs)()
+		tuneCollector(*jobs)
 		r, err := runSweep(cmd, sweep, out.dir, search.SweepOptions{Jobs: *jobs, FailFast: *failFast})
 		if err != nil {
 			return err
@@ -59,7 +55,7 @@ Ctrl-C keeps what has finished, and the same command carries on from there.`,
 		return reportSweep(out, r)
 	}
 	return cmd
-})
+}
 
 func reportSweep(out *output, r *result.Sweep) error {
 	if out.dir != nil {
@@ -112,45 +108,4 @@ func runSweep(cmd *cobra.Command, sweep *search.Sweep, dir *reports.Dir, opts se
 		stderr.Linef("tabletop: the progress is lost, since %s cannot be written; give --out next time", keep.path())
 	}
 	return r, nil
-}
-
-// A keeper holds a sweep's record in its output directory or, if it has none, in
-// the user's cache until the sweep is over.
-type keeper struct {
-	record *search.Record
-	out    *reports.Dir
-}
-
-func (k *keeper) path() string {
-	r := k.record
-	if k.out != nil {
-		return k.out.Path(r.FileName())
-	}
-	cache, _ := os.UserCacheDir() // empty if the user has none
-	key := sha256.Sum256(fmt.Append(nil, r.Build, r.Settings, r.Seeds, r.Shard))
-	return filepath.Join(cmp.Or(cache, os.TempDir()), "tabletop-sweeps", fmt.Sprintf("%.8x", key), r.FileName())
-}
-
-// load returns what an earlier sweep left, or nil.
-func (k *keeper) load() (*search.Record, error) {
-	earlier, err := search.ReadRecord(k.path())
-	if errors.Is(err, fs.ErrNotExist) || err != nil && k.out == nil {
-		return nil, nil
-	}
-	return earlier, err
-}
-
-func (k *keeper) save() error {
-	dir, err := reports.OpenDir(filepath.Dir(k.path()))
-	if err != nil {
-		return err
-	}
-	return dir.WriteJSON(k.record.FileName(), k.record)
-}
-
-// clear empties the sweep's place in the cache.
-func (k *keeper) clear() {
-	if k.out == nil {
-		_ = os.RemoveAll(filepath.Dir(k.path())) // what is left only saves work next time
-	}
 }

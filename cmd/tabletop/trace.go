@@ -16,7 +16,7 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/trace"
 )
 
-var _ = register(func() *cobra.Command {
+func traceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trace SCENARIO",
 		Short: "Replay a run and print what its nodes did",
@@ -64,7 +64,7 @@ A record must pass every filter that is given. The exit code is that of the run.
 		return cmp.Or(end(), exitWith(verdict))
 	}
 	return cmd
-})
+}
 
 func addFilterFlags(cmd *cobra.Command) *trace.Filter {
 	f, flags := &trace.Filter{}, cmd.Flags()
