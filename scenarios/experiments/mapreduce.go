@@ -106,6 +106,6 @@ func (t paperJob) report(e *result.Experiment, outcome, normalSort *Outcome, o O
 		}, t.role)
 	}
 	if t.program == jobs.Sort && t.peak > 0 {
-		compare(result.Comparison{Name: "sort-backups", Description: "backup tasks for each hundred tasks", Unit: "%", Measured: outcome.Numbers["backups"]}, "")
+		compare(result.Comparison{Name: "sort-backups", Description: "backup tasks' share of the time of all tasks", Unit: "%", Measured: outcome.Numbers["backups"]}, "")
 	}
 }

@@ -76,7 +76,7 @@ func (t paperJob) measure(cfg cluster.Config, o Options) (*Outcome, error) {
 	outcome.Series = batch.Rates(report, report.Elapsed/100)
 	outcome.Numbers = map[string]float64{
 		"seconds": report.Elapsed.Seconds(), "peak": slices.Max(outcome.Series[0].Y),
-		"backups": 100 * float64(report.Backups) / float64(report.Maps+report.Reduces),
+		"backups": 100 * report.BackupTime.Seconds() / report.TaskTime.Seconds(),
 	}
 	return outcome, r.verify(report)
 }
@@ -85,7 +85,8 @@ func (t paperJob) measure(cfg cluster.Config, o Options) (*Outcome, error) {
 func (r *terabyte) load(e env.Env, libs *cluster.Libraries) error {
 	e.Sleep(benchmark.BootTime)
 	cfg := r.Cell.Config.GFS.Client
-	cfg.PacketSize, cfg.Timeout, cfg.Deadline = cfg.TransferSize, time.Minute, time.Hour
+	cfg.TransferSize, cfg.PacketSize = 32*env.MiB, 32*env.MiB // large writes save the host's time
+	cfg.Timeout, cfg.Deadline = time.Minute, time.Hour
 	servers, left := r.Cell.Nodes(cluster.Chunkserver), r.files
 	var done env.Future[env.Empty]
 	for i := range r.files {

@@ -12,5 +12,5 @@ var _ = mistakes("lab7",
 	wrong("there are no backups", "nodes/mapreduce/master/schedule.go",
 		"case !m.cfg.Backups,", "case true,"),
 	wrong("any task in progress gets a backup at once", "nodes/mapreduce/master/schedule.go",
-		" && m.e.Now().Sub(t.began) >= m.cfg.BackupAfter", ""),
+		"if len(t.attempts) > 1 ||", "if len(t.attempts) == 1 {\nreturn t\n} else if len(t.attempts) > 1 ||"),
 )

@@ -28,7 +28,8 @@ type master struct {
 
 	// regions lists, for each partition, what the map tasks have produced (§3.2).
 	regions  [][]mapreduce.Region
-	unmapped int // map tasks that have never completed
+	unmapped int      // map tasks that have never completed
+	mappedAt env.Time // when the last of them did
 
 	began  env.Time
 	total  mapreduce.Progress

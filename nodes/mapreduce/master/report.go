@@ -22,6 +22,9 @@ type Report struct {
 	Backups, BackupsWon int
 	WorkerFailures      int
 	MapsLost            int // after they had completed
+
+	// TaskTime is how long all attempts were at work, and BackupTime the backups' part of it.
+	TaskTime, BackupTime time.Duration
 }
 
 // Sample is the progress of all tasks at one time. Work that is lost is taken off again.
@@ -60,6 +63,14 @@ func (m *master) countStart(t *task, w *worker, backup bool) {
 	}
 	if slices.Contains(t.holders, w.place) {
 		m.report.LocalMaps++
+	}
+}
+
+func (m *master) countStop(a *attempt) {
+	age := m.age(a)
+	m.report.TaskTime += age
+	if a.backup {
+		m.report.BackupTime += age
 	}
 }
 

@@ -1,6 +1,8 @@
 package master
 
 import (
+	"time"
+
 	"github.com/tabletop-sim/tabletop/nodes/mapreduce"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
@@ -13,7 +15,7 @@ func (m *master) schedule(w *worker) {
 		}
 		t := m.nearestIdle(kind, w.place)
 		if t == nil {
-			t = m.straggler(kind)
+			t = m.straggler(kind, w)
 		}
 		if t != nil {
 			m.start(t, w)
@@ -34,9 +36,10 @@ func (m *master) nearestIdle(kind mapreduce.Phase, place env.Place) *task {
 	return m.phases[kind].idle.firstIdle()
 }
 
-// straggler returns a task in progress that deserves a backup, or nil (§3.6). It is
+// straggler returns the task in progress that most deserves a backup on w, or nil
+// (§3.6): the one whose attempt looks slowest, if w's last was quicker than that. It is
 // asked only when no task of the kind is idle, so the phase is close to completion.
-func (m *master) straggler(kind mapreduce.Phase) *task {
+func (m *master) straggler(kind mapreduce.Phase, w *worker) *task {
 	p := &m.phases[kind]
 	switch {
 	case !m.cfg.Backups, p.backups > len(p.tasks)*m.cfg.BackupPercent/100:
@@ -44,12 +47,37 @@ func (m *master) straggler(kind mapreduce.Phase) *task {
 	case kind == mapreduce.ReducePhase && m.unmapped > 0:
 		return nil // it is waiting for map tasks, as a backup would
 	}
+	// Age alone is a poor guide. The last tasks all start together, so the few backups
+	// would go to healthy ones, and come free only when those had finished.
+	var slowest *task
+	longest := w.took[kind]
 	for _, t := range p.running {
-		if len(t.attempts) == 1 && m.e.Now().Sub(t.began) >= m.cfg.BackupAfter {
-			return t
+		if len(t.attempts) > 1 || m.e.Now().Sub(t.began) < m.cfg.BackupAfter {
+			continue
+		}
+		if d := m.likelyDuration(t.attempts[0]); d > longest {
+			slowest, longest = t, d
 		}
 	}
-	return nil
+	return slowest
+}
+
+// likelyDuration returns how long an attempt will take in all: as long as its worker's
+// last of the kind, unless it has taken longer already.
+func (m *master) likelyDuration(a *attempt) time.Duration {
+	return max(a.worker.took[a.task.id.Phase], m.age(a))
+}
+
+// age returns how long an attempt has been at work. A reduce task's wait for the map
+// tasks says nothing of its worker, and is left out.
+func (m *master) age(a *attempt) time.Duration {
+	switch {
+	case a.task.id.Phase == mapreduce.MapPhase:
+		return m.e.Now().Sub(a.began)
+	case m.unmapped > 0:
+		return 0
+	}
+	return m.e.Now().Sub(max(a.began, m.mappedAt))
 }
 
 // A queue holds tasks that were idle when they joined it. A task joins several, and

@@ -43,6 +43,8 @@ type attempt struct {
 	assignment *mapreduce.Assignment
 	task       *task
 	worker     *worker
+	backup     bool
+	began      env.Time
 	heard      int // of a reduce task's regions
 }
 
@@ -73,7 +75,8 @@ func (m *master) start(t *task, w *worker) {
 		t.state, t.began, p.running = inProgress, m.e.Now(), append(p.running, t)
 	}
 	m.attempts++
-	a := &attempt{assignment: &mapreduce.Assignment{Attempt: m.attempts, Task: t.id, Split: t.split, Skip: t.skip}, task: t, worker: w}
+	assignment := &mapreduce.Assignment{Attempt: m.attempts, Task: t.id, Split: t.split, Skip: t.skip}
+	a := &attempt{assignment: assignment, task: t, worker: w, backup: backup, began: m.e.Now()}
 	t.attempts, w.attempts[t.id.Phase] = append(t.attempts, a), a
 	m.countStart(t, w, backup)
 	m.e.Note(mapreduce.Assigned{Task: t.id, Worker: w.addr, Backup: backup})
@@ -82,7 +85,8 @@ func (m *master) start(t *task, w *worker) {
 // stop takes an attempt from its worker. The next ping tells it so.
 func (m *master) stop(a *attempt) {
 	t, p := a.task, &m.phases[a.task.id.Phase]
-	a.worker.attempts[t.id.Phase] = nil
+	a.worker.attempts[t.id.Phase], a.worker.took[t.id.Phase] = nil, m.likelyDuration(a)
+	m.countStop(a)
 	if t.attempts = slices.DeleteFunc(t.attempts, func(b *attempt) bool { return b == a }); len(t.attempts) > 0 {
 		p.backups--
 	} else {
@@ -126,7 +130,9 @@ func (m *master) complete(a *attempt, status *mapreduce.Status) {
 func (m *master) recordRegions(t *task, regions []mapreduce.Region) {
 	if !t.mapped {
 		t.mapped = true
-		m.unmapped--
+		if m.unmapped--; m.unmapped == 0 {
+			m.mappedAt = m.e.Now()
+		}
 	}
 	for _, r := range regions {
 		m.regions[r.Partition] = append(m.regions[r.Partition], r)

@@ -1,6 +1,8 @@
 package master
 
 import (
+	"time"
+
 	"github.com/tabletop-sim/tabletop/nodes/mapreduce"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
@@ -15,6 +17,9 @@ type worker struct {
 	session  uint64 // zero until it has answered, and after it has failed
 	attempts [mapreduce.Phases]*attempt
 	maps     []*task // completed, with their output on its disk
+
+	// took is how long its last attempt of each kind took, or would have taken.
+	took [mapreduce.Phases]time.Duration
 }
 
 // watch pings a worker until the job ends (§3.3, "Worker Failure").
@@ -74,6 +79,7 @@ func (m *master) hear(w *worker, reply *mapreduce.PingReply) (well bool) {
 			a.heard = status.Heard
 			continue
 		case mapreduce.Succeeded:
+			w.took[kind] = m.age(a)
 			m.complete(a, status)
 			continue
 		default:
