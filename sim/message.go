@@ -35,7 +35,7 @@ type message struct {
 	handler env.Handler
 	size    int
 	unsent  int           // of size, the bytes that have yet to join a link's queue
-	delay   time.Duration // added by faults
+	delay   time.Duration // added by the receiver's network stack, and by faults
 	sealed  []byte        // in a paranoid run, the body as it was sent
 }
 
@@ -62,6 +62,7 @@ func (m *message) load(body env.Message, err error) {
 	}
 	m.body, m.err = body, nil
 	m.size += body.WireSize()
+	m.delay = m.kernel.network.StackDelay(m.size)
 	if m.kernel.options.Paranoid {
 		m.sealed = env.Encode(body)
 	}

@@ -22,6 +22,8 @@ type Network struct {
 	racks   []*Rack
 	root    link
 	ports   uint64
+
+	lossPenalty ratio
 }
 
 // Rack is a switch and its uplink.
@@ -34,6 +36,7 @@ type Port struct {
 	out, in link
 	rack    *Rack
 	number  uint64
+	flows   []flow // into it, if the profile has a LossPenalty
 }
 
 // Crossing is the passage of one segment.
@@ -45,7 +48,8 @@ type Crossing struct {
 
 // NewNetwork returns a tree with no machines.
 func NewNetwork(p *Profile) *Network {
-	return &Network{profile: p, root: link{byteTime: perByte(float64(p.Network.RootRate) * p.UplinkScale)}}
+	root := link{byteTime: perByte(float64(p.Network.RootRate) * p.UplinkScale)}
+	return &Network{profile: p, root: root, lossPenalty: newRatio(p.Network.LossPenalty)}
 }
 
 // Attach connects a new machine to a rack.
@@ -78,6 +82,9 @@ func (n *Network) Send(now time.Duration, from, to *Port, size int) Crossing {
 	}
 	packets := (size + packetPayload - 1) / packetPayload
 	s := segment{now: now, bytes: int64(size + packets*packetOverhead), lone: packets <= 1, buffer: int64(n.profile.Network.SwitchBuffer)}
+	if n.lossPenalty > 0 && !s.lone {
+		n.congest(&s, from, to)
+	}
 	s.cross(&from.out)
 	s.cross(&to.in)
 	links := time.Duration(2)

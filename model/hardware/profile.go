@@ -77,7 +77,9 @@ type NetworkProfile struct {
 	TrunkRate    env.Size      `yaml:"trunk_rate" doc:"bytes a second, each way, on one link of an uplink"`
 	RootRate     env.Size      `yaml:"root_rate" doc:"bytes a second through the root, in all"`
 	Latency      time.Duration `yaml:"latency" doc:"delay of one idle link"`
-	SwitchBuffer env.Size      `yaml:"switch_buffer" doc:"most bytes of other flows that a one-packet message waits behind at a link"`
+	SwitchBuffer env.Size      `yaml:"switch_buffer" doc:"bytes that a switch holds for one link, and so the most that a one-packet message waits behind"`
+	LossPenalty  float64       `yaml:"loss_penalty" doc:"bytes' worth of time that a machine's link loses for each byte dropped, when its senders overflow switch_buffer"`
+	StackDelay   time.Duration `yaml:"stack_delay" doc:"time that a message of several packets waits in the receiver's network stack"`
 }
 
 // BackgroundProfile describes other people's jobs. They are long-running: what
@@ -105,6 +107,8 @@ func (p *Profile) Validate() error {
 		return errors.New("disk.capacity must be from 1MiB to 1024TiB")
 	case min(d.PageCache, d.WriteCache, d.ReadAhead, d.WriteBehind, n.SwitchBuffer) < 0 || max(d.WriteCache, d.ReadAhead, d.WriteBehind, n.SwitchBuffer) > env.GiB:
 		return errors.New("disk.page_cache cannot be negative, and disk.write_cache, disk.read_ahead, disk.write_behind and network.switch_buffer must be from 0 to 1GiB")
+	case !within(n.LossPenalty, 0, 100) || n.StackDelay < 0 || n.StackDelay > time.Second:
+		return errors.New("network.loss_penalty must be from 0 to 100, and network.stack_delay from 0 to 1s")
 	case d.LongSeek < d.ShortSeek:
 		return errors.New("disk.long_seek cannot be less than disk.short_seek")
 	case !within(b.BusyMachines, 0, 1) || !within(b.CPUShare, 0, 1) || !within(b.UplinkShare, 0, 1):

@@ -21,6 +21,7 @@ func TestValidateRefusesImpossibleMachines(t *testing.T) {
 		"negative cost": func(p *hardware.Profile) { p.CPU.Lookup = -1 },
 		"dead link":     func(p *hardware.Profile) { p.Network.LinkRate = 0 },
 		"no uplink":     func(p *hardware.Profile) { p.UplinkScale = 0 },
+		"gainful loss":  func(p *hardware.Profile) { p.Network.LossPenalty = -1 },
 		"NaN":           func(p *hardware.Profile) { p.BackgroundLoad = math.NaN() },
 	} {
 		p := hardware.Default()

@@ -69,6 +69,9 @@ func gfsTestbed() Profile {
 	p.CPU.MessageBytes = 20 * time.Microsecond // fitted
 	p.Disk.Capacity, p.Disk.Revolution, p.Disk.Rate = 80e9, time.Minute/5400, 3*12.5e6
 	p.Network.LinkRate, p.Network.Trunks = 12.5e6, 1
+	p.Network.StackDelay = 9 * time.Millisecond // fitted
+	p.Network.SwitchBuffer = 272 * env.KiB      // fitted
+	p.Network.LossPenalty = 3.1                 // fitted
 	p.Background = BackgroundProfile{}
 	return p
 }
