@@ -146,11 +146,12 @@ func addLines(p *plot.Plot, chart result.Chart) ([]legendEntry, error) {
 		i := seriesIndex(chart, s.Name)
 		line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour(i), Width: 2}}
 		dots := &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour(i), Radius: 4, Shape: shape{i, false}}}
+		listed := slices.ContainsFunc(legend, func(e legendEntry) bool { return e.name == s.Name })
 		switch s.Style {
 		case result.Paper:
 			dots.Radius, dots.Shape = 6.5, shape{i, true}
 			p.Add(dots)
-			if slices.ContainsFunc(legend, func(e legendEntry) bool { return e.name == s.Name }) {
+			if listed {
 				key := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: ink, Radius: 6, Shape: shape{0, true}}}
 				paper = []legendEntry{{"hollow: the paper", []plot.Thumbnailer{key}}}
 			} else {
@@ -164,11 +165,19 @@ func addLines(p *plot.Plot, chart result.Chart) ([]legendEntry, error) {
 			fallthrough
 		default:
 			p.Add(line)
-			legend = append(legend, legendEntry{s.Name, []plot.Thumbnailer{line}})
+			if !listed { // a line with gaps is several series
+				legend = append(legend, legendEntry{s.Name, []plot.Thumbnailer{line}})
+			}
 		}
 	}
 	fitAxis(&p.X, chart.X.Log, 1)
 	fitAxis(&p.Y, chart.Y.Log, 1.05)
+	// The labels of marks go above the data.
+	if room := 0.06 * float64(min(len(chart.Marks), markRows)); chart.Y.Log {
+		p.Y.Max *= math.Pow(p.Y.Max/p.Y.Min, room)
+	} else {
+		p.Y.Max += (p.Y.Max - p.Y.Min) * room
+	}
 	// A few sizes of cluster are marked themselves, where round numbers would be far apart or fractions.
 	if xs := sampledAt(chart); len(xs) > 0 && len(xs) <= 8 && (chart.X.Log || p.X.Max <= 4) {
 		p.X.Tick.Marker = ticksAt(xs)

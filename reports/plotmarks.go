@@ -98,6 +98,9 @@ func (b bars) Thumbnail(c *draw.Canvas) {
 	paint(c, b.colour, b.hollow, []vg.Point{c.Min, {X: c.Max.X, Y: c.Min.Y}, c.Max, {X: c.Min.X, Y: c.Max.Y}})
 }
 
+// markRows is how many heights the labels of marks take in turn.
+const markRows = 3
+
 // marks are the labelled vertical lines of a chart.
 type marks []result.Mark
 
@@ -112,8 +115,9 @@ func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
 		if at+label.Width(mark.Label) > c.Max.X {
 			label.XAlign, offset = text.XRight, -offset
 		}
-		c.StrokeLine2(draw.LineStyle{Color: grey, Width: 1, Dashes: []vg.Length{3, 3}}, at, c.Min.Y, at, c.Max.Y)
-		c.FillText(label, vg.Point{X: at + offset, Y: c.Max.Y - vg.Length(14*(i%3))}, oneLine(mark.Label))
+		top := c.Max.Y - vg.Length(14*(i%markRows))
+		c.StrokeLine2(draw.LineStyle{Color: grey, Width: 1, Dashes: []vg.Length{3, 3}}, at, c.Min.Y, at, top)
+		c.FillText(label, vg.Point{X: at + offset, Y: top}, oneLine(mark.Label))
 	}
 }
 
