@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tabletop-sim/tabletop/scenarios/cluster"
-	"github.com/tabletop-sim/tabletop/scenarios/fault"
 	"github.com/tabletop-sim/tabletop/sim"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
@@ -20,8 +19,6 @@ const patience = 24 * time.Hour
 type Rig struct {
 	*cluster.Cluster
 	Cell *cluster.Cell
-
-	injector *fault.Injector
 }
 
 // NewRig starts a cluster. If its processes share machines, each machine has a
@@ -138,17 +135,6 @@ func (r *Rig) Run(load Load) (Measurement, error) {
 	m := meter.finish()
 	m.Utilisation = gauge.Utilisation()
 	return m, err
-}
-
-// Inject schedules faults, whose times count from now.
-func (r *Rig) Inject(faults ...fault.Fault) {
-	if r.injector == nil {
-		r.injector = fault.NewInjector(r.Cluster)
-	}
-	for _, f := range faults {
-		f.At += r.Kernel.Now()
-		r.injector.Schedule(f)
-	}
 }
 
 // Gauge starts measuring the cluster's machines, grouped by their busiest job.

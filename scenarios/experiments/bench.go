@@ -1,18 +1,22 @@
 package experiments
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
 	"github.com/tabletop-sim/tabletop/scenarios/benchmark"
 	"github.com/tabletop-sim/tabletop/scenarios/cluster"
+	"github.com/tabletop-sim/tabletop/scenarios/fault"
 )
 
 // A bench is a rig with one table, of the paper's size for its servers. It keeps
 // the first error, after which its methods do nothing.
 type bench struct {
 	rig     *benchmark.Rig
+	faults  *fault.Injector
 	table   benchmark.Table
 	options Options
 	err     error
@@ -26,7 +30,12 @@ func benchJob(name string, cfg cluster.Config, o Options, measure func(*bench) *
 		run: func() (*Outcome, error) {
 			b := &bench{rig: benchmark.NewRig(cfg, o.Seed), table: table, options: o}
 			defer b.rig.Kernel.Close()
-			return measure(b), b.err
+			b.faults = fault.NewInjector(b.rig.Cluster) // now, so that it sees who is elected
+			outcome := measure(b)
+			if slices.Contains(b.faults.Used(), false) {
+				b.check(errors.New("a fault that was to be measured never struck"))
+			}
+			return outcome, b.err
 		},
 	}
 }
@@ -52,6 +61,14 @@ func (b *bench) fill(group bigtable.LocalityGroup) {
 func (b *bench) compact() {
 	if b.err == nil {
 		b.err = b.rig.Compact(b.table)
+	}
+}
+
+// inject schedules faults, whose times count from now.
+func (b *bench) inject(faults ...fault.Fault) {
+	for _, f := range faults {
+		f.At += b.rig.Kernel.Now()
+		b.faults.Schedule(f)
 	}
 }
 

@@ -170,7 +170,7 @@ func writesThroughStalls(b *bench, _ bool) float64 {
 	b.create(benchmark.Schema(bigtable.LocalityGroup{}))
 	// Every chunkserver's disks stall once, for a second, and no two together.
 	for i := range smallPool {
-		b.rig.Inject(fault.Fault{At: time.Duration(2*i+1) * time.Second, Do: "disk-stall", Target: fault.Target(fmt.Sprint("chunkserver/", i)), For: time.Second})
+		b.inject(fault.Fault{At: time.Duration(2*i+1) * time.Second, Do: "disk-stall", Target: fault.Target(fmt.Sprint("chunkserver/", i)), For: time.Second})
 	}
 	return milliseconds(b.run(benchmark.Load{Do: benchmark.Write, Count: b.table.Rows, Window: 4, For: 2 * smallPool * time.Second}).Slowest)
 }
@@ -186,7 +186,7 @@ func recoveryTraffic(b *bench, _ bool) float64 {
 			bytes += r.Bytes
 		}
 	})
-	b.rig.Inject(fault.Fault{Do: "crash", Target: "tabletserver/0"})
+	b.inject(fault.Fault{Do: "crash", Target: "tabletserver/0"})
 	b.pass(time.Second)
 	b.check(b.rig.AwaitTablets(b.table))
 	return float64(bytes) / 1e6
@@ -197,6 +197,6 @@ func writesThroughAMove(b *bench, _ bool) float64 {
 	// One tablet's memtable is nearly full when it is told to move.
 	rows := int(b.rig.Cell.Config.Bigtable.Server.MemtableSize) * 3 / 4 / benchmark.ValueSize
 	b.run(benchmark.Load{Do: benchmark.Write, Count: rows})
-	b.rig.Inject(fault.Fault{At: time.Second, Do: "move", Row: benchmark.Key(0)})
+	b.inject(fault.Fault{At: time.Second, Do: "move", Row: benchmark.Key(0)})
 	return milliseconds(b.run(benchmark.Load{Do: benchmark.Write, Count: rows, Window: 1, For: 10 * time.Second}).Slowest)
 }
