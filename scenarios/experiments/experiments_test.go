@@ -156,7 +156,7 @@ func TestEveryRefinementHelps(t *testing.T) {
 }
 
 func TestGFSStaysWithinItsNetwork(t *testing.T) {
-	e := runRecord(t, "gfs", Options{Seed: 1, Scale: 1.0 / 256}, search.Shard{}).Result()
+	e := runRecord(t, "gfs", Options{Seed: 1, Seeds: 1, Scale: 1.0 / 256}, search.Shard{}).Result()
 	for name, limit := range map[string]float64{"reads-1": 12.5, "reads-16": 125, "writes-1": 12.5, "writes-16": 16 * 12.5 / 3, "appends-16": 12.5} {
 		if got := measured(t, e, name); got > limit || got < limit/4 {
 			t.Errorf("%s is %.1f MB/s, where the network allows %.1f", name, got, limit)

@@ -1,7 +1,9 @@
 package experiments
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/benchmark"
 	"github.com/tabletop-sim/tabletop/scenarios/cluster"
 	"github.com/tabletop-sim/tabletop/scenarios/result"
+	"github.com/tabletop-sim/tabletop/scenarios/settings"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
@@ -21,11 +24,14 @@ const (
 	readsEach   = 256
 	writeSize   = 1e6 // of an append too, for which the paper gives none
 	writesEach  = 1000
+
+	gfsScale = 1.0 / 8
+	gfsSeeds = 3 // where the writers happen to collide moves their rate by a tenth
 )
 
 // A gfsLoad is one panel of the paper's Figure 3.
 type gfsLoad struct {
-	name string
+	name, title string
 
 	// paper is MB/s in all, with one client and with sixteen.
 	paper [2]float64
@@ -40,10 +46,26 @@ type gfsLoad struct {
 
 func gfsLoads() []gfsLoad {
 	return []gfsLoad{
-		{"reads", [2]float64{10, 94}, func(n float64) float64 { return min(n, 10) }, (*gfsRun).writeFileSet, (*gfsRun).read},
-		{"writes", [2]float64{6.3, 35}, func(n float64) float64 { return min(n, gfsServers/3.0) }, nil, (*gfsRun).write},
-		{"appends", [2]float64{6.0, 4.8}, func(float64) float64 { return 1 }, nil, (*gfsRun).append},
+		{
+			"reads", "GFS reads, of 4 MB at random", [2]float64{10, 94},
+			func(n float64) float64 { return min(n, 10) }, (*gfsRun).writeFileSet, (*gfsRun).read,
+		},
+		{
+			"writes", "GFS writes, each client to its own file", [2]float64{6.3, 35},
+			func(n float64) float64 { return min(n, gfsServers/3.0) }, nil, (*gfsRun).write,
+		},
+		{
+			"appends", "GFS record appends, all to one file", [2]float64{6.0, 4.8},
+			func(float64) float64 { return 1 }, nil, (*gfsRun).append,
+		},
 	}
+}
+
+func gfsLoadNames() (names []string) {
+	for _, load := range gfsLoads() {
+		names = append(names, load.name)
+	}
+	return names
 }
 
 func gfsClientCounts() []int { return []int{1, 2, 4, 8, 12, gfsServers} }
@@ -51,7 +73,7 @@ func gfsClientCounts() []int { return []int{1, 2, 4, 8, 12, gfsServers} }
 func gfs() Experiment {
 	return Experiment{
 		Name: "gfs", Description: "Figure 3 of the GFS paper, and the time to re-replicate a lost chunkserver",
-		Scale: 1.0 / 8, Hardware: "2003", plan: planGFS,
+		Scale: gfsScale, Hardware: "2003", Takes: []string{"benchmarks", "seeds"}, plan: planGFS,
 	}
 }
 
@@ -70,6 +92,10 @@ func (o *Options) gfsConfig(shape func(*cluster.Shape)) (cluster.Config, error) 
 	if chunk, whole := &cfg.GFS.Master.ChunkSize, cluster.DefaultConfig().GFS.Master.ChunkSize; int(*chunk) == o.scaled(int(whole)) {
 		*chunk = whole
 	}
+	// A record from each of sixteen clients takes seconds to cross one link.
+	if c := &cfg.GFS.Client; c.Timeout == client.DefaultConfig().Timeout {
+		c.Timeout = min(10*time.Second, c.Deadline)
+	}
 	return cfg, err
 }
 
@@ -78,26 +104,56 @@ func planGFS(o Options) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{}
-	for _, load := range gfsLoads() {
-		p.jobs = append(p.jobs, job{
-			name: fmt.Sprint(load.name, "-seed-", o.Seed), memory: 256 * env.MiB,
-			run: func() (*Outcome, error) { return load.measure(cfg, o) },
-		})
+	for _, name := range o.Benchmarks {
+		if err := settings.OneOf("benchmark", name, append(gfsLoadNames(), repairName)); err != nil {
+			return nil, err
+		}
 	}
-	repair, err := repairJob(o)
-	p.jobs = append(p.jobs, repair)
+	wanted := func(name string) bool { return o.Benchmarks == nil || slices.Contains(o.Benchmarks, name) }
+	p, loads := &plan{}, slices.DeleteFunc(gfsLoads(), func(l gfsLoad) bool { return !wanted(l.name) })
+	seeds := cmp.Or(o.Seeds, gfsSeeds)
+	for _, load := range loads {
+		for i := range seeds {
+			one := o
+			one.Seed += uint64(i)
+			p.jobs = append(p.jobs, job{
+				name: fmt.Sprint(load.name, "-seed-", one.Seed), memory: 256 * env.MiB,
+				run: func() (*Outcome, error) { return load.measure(cfg, one) },
+			})
+		}
+	}
+	if wanted(repairName) {
+		repair, err := repairJob(o)
+		if err != nil {
+			return nil, err
+		}
+		p.jobs = append(p.jobs, repair)
+	}
 	p.assemble = func(e *result.Experiment, outcomes []*Outcome) {
 		e.Title = "GFS, Figure 3: reads, writes and record appends"
 		e.Description = "A master and 16 chunkservers are on one switch, and 16 clients on another."
-		for i, load := range gfsLoads() {
-			if outcomes[i] != nil {
-				load.report(e, outcomes[i].Series[0], float64(cfg.Hardware.Network.LinkRate)/1e6, o.faithful(gfs()))
+		for i, load := range loads {
+			if runs := outcomes[i*seeds:][:seeds]; !slices.Contains(runs, nil) {
+				load.report(e, meanSeries(runs), float64(cfg.Hardware.Network.LinkRate)/1e6, o.faithful(gfs()))
 			}
 		}
-		reportRepair(e, o, outcomes[len(outcomes)-1])
+		if wanted(repairName) {
+			reportRepair(e, o, outcomes[len(outcomes)-1])
+		}
 	}
-	return p, err
+	return p, nil
+}
+
+// meanSeries averages the first series of some runs, point by point.
+func meanSeries(runs []*Outcome) result.Series {
+	mean := runs[0].Series[0]
+	mean.Y = make([]float64, len(mean.X))
+	for _, run := range runs {
+		for i, y := range run.Series[0].Y {
+			mean.Y[i] += y / float64(len(runs))
+		}
+	}
+	return mean
 }
 
 // A gfsRun is one load on one cluster.
@@ -139,9 +195,15 @@ func (l gfsLoad) measure(cfg cluster.Config, o Options) (*Outcome, error) {
 // fileSize returns the length of each of the sixteen files of the file set.
 func (t *gfsRun) fileSize() int { return t.options.scaled(fileSetSize / gfsServers) }
 
+// writeFileSet uses a few clients only. Sixteen, each with megabytes on their way,
+// can congest a chunkserver until their writes fail.
 func (t *gfsRun) writeFileSet() error {
-	return t.rig.EachClient(func(_ env.Env, l *cluster.Libraries, i int) error {
-		return l.GFS.WriteFile("/set/"+strconv.Itoa(i), env.Filler(t.fileSize()), 0)
+	const writers = 4
+	return t.rig.EachClient(func(_ env.Env, l *cluster.Libraries, i int) (err error) {
+		for file := i; i < writers && file < gfsServers && err == nil; file += writers {
+			err = l.GFS.WriteFile("/set/"+strconv.Itoa(file), env.Filler(t.fileSize()), 0)
+		}
+		return err
 	})
 }
 
@@ -178,9 +240,11 @@ func readRegion(e env.Env, f *client.File, off int) error {
 	return group.Wait(e, "the pieces of a region")
 }
 
-// write writes a new file of the client's own, one piece after another.
+// write writes a new file of the client's own, one piece after another. The file is
+// whole at the default scale: clients start in step, and take some chunks to drift
+// apart and collide as they do in a long run.
 func (t *gfsRun) write(_ env.Env, c *client.Client, i, n int) (int, error) {
-	writes := t.options.scaled(writesEach)
+	writes := min(t.options.scaled(writesEach/gfsScale), writesEach)
 	f, err := c.Create(fmt.Sprintf("/written/%d-of-%d", i, n), 0)
 	for w := 0; w < writes && err == nil; w++ {
 		err = f.WriteAt(w*writeSize, env.Filler(writeSize))
@@ -214,13 +278,13 @@ func (l gfsLoad) report(e *result.Experiment, rates result.Series, link float64,
 	}
 	paper := result.Series{Name: rates.Name, Style: result.Paper, X: []float64{1, gfsServers}, Y: l.paper[:]}
 	e.Charts = append(e.Charts, result.Chart{
-		Name: l.name, Title: "GFS " + l.name, X: result.Axis{Label: "Number of clients"}, Y: result.Axis{Label: "MB/s, all clients together"},
+		Name: l.name, Title: l.title, X: result.Axis{Label: "Number of clients"}, Y: result.Axis{Label: "MB/s, all clients together"},
 		Series: []result.Series{rates, paper, limit},
 	})
 	for i, measured := range []float64{rates.Y[0], rates.Y[len(rates.Y)-1]} {
 		c := result.Comparison{Name: fmt.Sprint(l.name, "-", paper.X[i]), Unit: "MB/s", Measured: measured, Paper: &l.paper[i]}
 		if faithful {
-			c.Role = result.Compared
+			c.Role = result.Fitted
 		}
 		e.Comparisons = append(e.Comparisons, c)
 	}
