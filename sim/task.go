@@ -73,6 +73,7 @@ func (t *task) resume() bool {
 
 func (t *task) loop(yield func(struct{}) bool) {
 	t.yield = yield
+	growStack(0)
 	for more := true; more; more = yield(struct{}{}) {
 		t.run()
 		if t.wake.process != nil {
@@ -80,6 +81,15 @@ func (t *task) loop(yield func(struct{}) bool) {
 		}
 		t.kernel.idleTasks.put(t)
 	}
+}
+
+// growStack gives a new coroutine the stack that most come to need. Growing it
+// later, under deep node code, would mean adjusting every frame at each doubling.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [5 << 10]byte
+	return frame[i]
 }
 
 func (t *task) run() {

@@ -138,6 +138,9 @@ func (w *Builder) Len() int { return w.size }
 // AppendBlob adds b, sharing its bytes.
 func (w *Builder) AppendBlob(b Blob) {
 	if b.Len() > 0 {
+		if w.pieces == nil {
+			w.pieces = make([]piece, 0, 4) // few have only one
+		}
 		w.size += b.Len()
 		w.pieces = append(w.pieces, piece{b.Data, w.size})
 	}

@@ -65,17 +65,17 @@ type Hook struct{ Point }
 
 // NewProbe declares a probe. Call it once, for a package-level variable.
 func NewProbe(name, description string) *Probe {
-	return probes.add(name, &Probe{Point{name, description, len(probes)}})
+	return probes.add(name, &Probe{Point{name, description, len(probes.entries)}})
 }
 
 // NewBug declares a known bug. Call it once, for a package-level variable.
 func NewBug(name, description string) *Bug {
-	return bugs.add(name, &Bug{Point{name, description, len(bugs)}})
+	return bugs.add(name, &Bug{Point{name, description, len(bugs.entries)}})
 }
 
 // NewHook declares a rare path. Call it once, for a package-level variable.
 func NewHook(name, description string) *Hook {
-	return hooks.add(name, &Hook{Point{name, description, len(hooks)}})
+	return hooks.add(name, &Hook{Point{name, description, len(hooks.entries)}})
 }
 
 // Probes returns every declared probe, in order of name.

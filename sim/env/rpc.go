@@ -82,8 +82,7 @@ type Method[Req, Reply Message] struct {
 
 // NewMethod declares a method. Call it once, for a package-level variable.
 func NewMethod[Req, Reply Message](name string) Method[Req, Reply] {
-	procedures.add(name, &Procedure{Name: name})
-	return Method[Req, Reply]{procedures[name]}
+	return Method[Req, Reply]{procedures.add(name, &Procedure{Name: name})}
 }
 
 // Procedures returns every declared method, in order of name.

@@ -9,7 +9,8 @@ import (
 // change again before a woken task runs, so wait in a loop. The zero values of
 // Cond, Mutex, Future and Group are ready to use.
 type Cond struct {
-	waiting []Task
+	first Task // apart from the rest, since there is seldom more than one
+	rest  []Task
 }
 
 // Wait blocks until Signal or Broadcast. why completes the phrase "waits for".
@@ -18,28 +19,47 @@ func (c *Cond) Wait(e Env, why string) { c.WaitFor(e, why, Forever) }
 // WaitFor is Wait with a timeout. It reports whether the task was woken in time.
 func (c *Cond) WaitFor(e Env, why string, timeout time.Duration) bool {
 	self := e.Self()
-	c.waiting = append(c.waiting, self)
+	if c.first == nil {
+		c.first = self
+	} else {
+		c.rest = append(c.rest, self)
+	}
 	if e.Park(why, timeout) {
 		return true
 	}
-	c.waiting = slices.DeleteFunc(c.waiting, func(t Task) bool { return t == self })
+	if c.first == self {
+		c.advance()
+	} else {
+		c.rest = slices.DeleteFunc(c.rest, func(t Task) bool { return t == self })
+	}
 	return false
+}
+
+// advance takes the first task off the queue.
+func (c *Cond) advance() {
+	if c.first = nil; len(c.rest) > 0 {
+		c.first = c.rest[0]
+		c.rest = slices.Delete(c.rest, 0, 1)
+	}
 }
 
 // Signal wakes the task that has waited longest, if any waits.
 func (c *Cond) Signal() {
-	if len(c.waiting) > 0 {
-		c.waiting[0].Wake()
-		c.waiting = slices.Delete(c.waiting, 0, 1)
+	if c.first != nil {
+		c.first.Wake()
+		c.advance()
 	}
 }
 
 // Broadcast wakes every waiting task.
 func (c *Cond) Broadcast() {
-	for _, t := range c.waiting {
+	if c.first != nil {
+		c.first.Wake()
+	}
+	for _, t := range c.rest {
 		t.Wake()
 	}
-	c.waiting = c.waiting[:0]
+	c.first, c.rest = nil, c.rest[:0]
 }
 
 // Semaphore admits a fixed number of tasks at a time, in order of arrival.
