@@ -25,18 +25,6 @@ const (
 
 const errDamaged env.Error = "the Paxos log is damaged"
 
-// record is a change to a replica's state.
-type record struct {
-	_        struct{} `cbor:",toarray"`
-	Promised Ballot
-	Chosen   Slot // the votes up to here, in this record and before, are for chosen entries
-	Votes    []vote
-
-	// Only the first record has these.
-	Snapshot *snapshot
-	Mark     string // the name of this log's mark
-}
-
 // logFile is the log, open for appending.
 type logFile struct {
 	e         env.Env
@@ -47,7 +35,7 @@ type logFile struct {
 // createLogFile replaces the log, atomically, with one that holds only first.
 func createLogFile(e env.Env, first record) (f *logFile, err error) {
 	first.Mark = fmt.Sprintf("%s%016x", markPrefix, e.Rand().Uint64())
-	body := frame(env.Encode(&first))
+	body := frame(first.encode(newFrame(first.size())))
 	e.Charge(env.Checksum, len(body))
 	f = &logFile{e: e, start: len(body)}
 	if f.mark, err = e.Disk().Create(first.Mark); err != nil {
@@ -85,7 +73,7 @@ func (f *logFile) outgrown(limit env.Size) bool {
 // append adds a record, and returns once neither a power loss nor damage can
 // remove it unnoticed.
 func (f *logFile) append(r record) error {
-	body := frame(env.Encode(&r))
+	body := frame(r.encode(newFrame(r.size())))
 	f.e.Charge(env.Checksum, len(body))
 	if err := f.writeDurably(f.log, f.log.Size(), body); err != nil {
 		return err
@@ -143,9 +131,9 @@ func readFile(e env.Env, name string) ([]byte, error) {
 // bytes they fill. There is at least one, or else errDamaged.
 func decodeRecords(log []byte) (records []record, whole int, err error) {
 	for payload, ok := unframe(log); ok; payload, ok = unframe(log[whole:]) {
-		r, err := env.Decode[record](payload)
-		if err != nil {
-			return nil, 0, fmt.Errorf("%w: %w", errDamaged, err)
+		r, ok := decodeRecord(payload)
+		if !ok {
+			return nil, 0, fmt.Errorf("%w: the record at byte %d is malformed", errDamaged, whole)
 		}
 		records = append(records, r)
 		whole += frameSize + len(payload)
@@ -157,7 +145,7 @@ func decodeRecords(log []byte) (records []record, whole int, err error) {
 }
 
 func encodeMark(synced int) []byte {
-	return frame(binary.LittleEndian.AppendUint64(make([]byte, 0, 8), uint64(synced)))
+	return frame(binary.LittleEndian.AppendUint64(newFrame(8), uint64(synced)))
 }
 
 // decodeMark returns how many bytes must be whole in a log of the given size.
@@ -172,11 +160,13 @@ func decodeMark(mark []byte, size int) int {
 	return int(min(binary.LittleEndian.Uint64(payload), math.MaxInt))
 }
 
-// frame puts a checksum and a length before payload.
-func frame(payload []byte) []byte {
-	framed := make([]byte, frameSize, frameSize+len(payload))
-	binary.LittleEndian.PutUint32(framed[4:], uint32(len(payload)))
-	framed = append(framed, payload...)
+// newFrame returns room for a frame's header, to which a payload of about the given
+// size is to be appended.
+func newFrame(size int) []byte { return make([]byte, frameSize, frameSize+size) }
+
+// frame fills in the header: a checksum and the length of the payload.
+func frame(framed []byte) []byte {
+	binary.LittleEndian.PutUint32(framed[4:], uint32(len(framed)-frameSize))
 	binary.LittleEndian.PutUint32(framed, env.CRC(0, framed[4:]))
 	return framed
 }

@@ -81,7 +81,7 @@ func TestTornRecordOrTornMarkLosesNothingThatWasSynced(t *testing.T) {
 
 func TestWellFramedNonsenseIsDamage(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		_, _, err := decodeRecords(frame(rapid.SliceOf(rapid.Byte()).Draw(t, "payload")))
+		_, _, err := decodeRecords(frame(append(newFrame(0), rapid.SliceOf(rapid.Byte()).Draw(t, "payload")...)))
 		equal(t, "whether the damage was reported", errors.Is(err, errDamaged), true)
 	})
 }

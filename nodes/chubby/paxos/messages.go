@@ -15,8 +15,7 @@ type Ballot uint64
 // entry is what Paxos agrees on for one slot: a value for the state machine, the
 // return of a rebuilt replica or, with neither, the beginning of an epoch.
 type entry struct {
-	_      struct{} `cbor:",toarray"`
-	Epoch  Epoch    // in which it was first proposed
+	Epoch  Epoch // in which it was first proposed
 	Value  []byte
 	Rejoin *rejoin
 }
@@ -26,7 +25,6 @@ func (e entry) size() int { return 16 + len(e.Value) }
 
 // vote is an entry that an acceptor has accepted.
 type vote struct {
-	_      struct{} `cbor:",toarray"`
 	Slot   Slot
 	Ballot Ballot
 	Entry  entry
