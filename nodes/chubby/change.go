@@ -35,7 +35,9 @@ const (
 // ChangeRequest asks for a change, which goes through the replicated log. However
 // many copies arrive, at however many masters, it takes effect at most once.
 type ChangeRequest struct {
-	Epoch   Epoch `cbor:",omitempty"`
+	_ struct{} `cbor:",toarray"`
+
+	Epoch   Epoch
 	Session SessionID
 	// Number rises with each change of the session. The client waits for no
 	// number below Settled, so the cell can forget those and refuse their copies.
@@ -43,17 +45,19 @@ type ChangeRequest struct {
 
 	Verb     Verb
 	Target   Target
-	Contents []byte `cbor:",omitempty"`
-	ACL      *ACL   `cbor:",omitempty"`
+	Contents []byte
+	ACL      *ACL
 
-	Open *Opening `cbor:",omitempty"` // for VerbOpen
-	If   *Version `cbor:",omitempty"` // for VerbSetContents: the version that must be current
-	Mode LockMode `cbor:",omitempty"` // for VerbAcquire
-	Wait bool     `cbor:",omitempty"` // for VerbAcquire: if refused, send NoticeLockFree later
+	Open *Opening // for VerbOpen
+	If   *Version // for VerbSetContents: the version that must be current
+	Mode LockMode // for VerbAcquire
+	Wait bool     // for VerbAcquire: if refused, send NoticeLockFree later
 }
 
 // Opening is the arguments of VerbOpen.
 type Opening struct {
+	_ struct{} `cbor:",toarray"`
+
 	Access               Access
 	Create               Creation
 	Directory, Ephemeral bool
@@ -103,6 +107,8 @@ func (r *ChangeRequest) checkOpening() error {
 
 // ChangeReply is the outcome of a change that succeeded.
 type ChangeReply struct {
+	_ struct{} `cbor:",toarray"`
+
 	Stat    Stat // of the node afterwards
 	Created bool
 }

@@ -103,11 +103,13 @@ type Notice struct {
 
 // Target is the node that a request is about.
 type Target struct {
-	Name string `cbor:",omitempty"`
+	_ struct{} `cbor:",toarray"`
+
+	Name string
 	// Handle, if set, is open on that name, and its rights stand in for the ACL.
-	Handle HandleID `cbor:",omitempty"`
+	Handle HandleID
 	// Sequencer, if set, must be valid.
-	Sequencer *Sequencer `cbor:",omitempty"`
+	Sequencer *Sequencer
 }
 
 func (t Target) size() int {

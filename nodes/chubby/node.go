@@ -34,6 +34,8 @@ func CheckName(name string) error {
 // Stat is the metadata of a node, which is a file or a directory (section 2.3).
 // The zero Stat stands for a node that does not exist.
 type Stat struct {
+	_ struct{} `cbor:",toarray"`
+
 	// Instance is greater than that of any earlier node of the same name.
 	Instance uint64
 	// ContentGeneration is 1 in a new node, and rises by one with each write.
@@ -63,6 +65,8 @@ const ACLDirectory = "/acl"
 // ACL names the files in ACLDirectory that say who may use a node. An empty name
 // admits everyone, and the name of a missing file admits nobody.
 type ACL struct {
+	_ struct{} `cbor:",toarray"`
+
 	Read, Write, Change string
 }
 

@@ -18,12 +18,16 @@ type Ledger[T any] map[uint64]*Account[T]
 
 // Account is one client's part of a Ledger.
 type Account[T any] struct {
+	_ struct{} `cbor:",toarray"`
+
 	Floor    uint64
 	Outcomes []Outcome[T] // from Floor upwards, in order
 }
 
 // Outcome is the result of one request.
 type Outcome[T any] struct {
+	_ struct{} `cbor:",toarray"`
+
 	Serial uint64
 	Result T
 }
@@ -53,7 +57,7 @@ func (l Ledger[T]) Record(id RequestID, result T) {
 		l[id.Client] = a
 	}
 	if i, found := a.search(id.Serial); !found {
-		a.Outcomes = slices.Insert(a.Outcomes, i, Outcome[T]{id.Serial, result})
+		a.Outcomes = slices.Insert(a.Outcomes, i, Outcome[T]{Serial: id.Serial, Result: result})
 	}
 	a.Floor = max(a.Floor, id.Floor)
 	old, _ := a.search(a.Floor)

@@ -2,6 +2,7 @@ package fault
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"time"
 
@@ -24,7 +25,8 @@ type Injector struct {
 	copies  map[*cluster.Cell]*copies
 	dials   map[dial][]*strike
 
-	traps   map[*env.Probe][]*trap
+	probes  []*env.Probe
+	traps   [][]*trap // by index of probe
 	strikes []*strike // that have fired
 	used    []bool    // by order of scheduling, whether a fault has fired
 	era     int       // rises at each healing, which cancels what was scheduled before
@@ -59,9 +61,10 @@ type strike struct {
 // NewInjector returns an injector for a cluster that has not begun to run.
 func NewInjector(c *cluster.Cluster) *Injector {
 	in := &Injector{
-		cluster: c, kernel: c.Kernel, dials: map[dial][]*strike{}, traps: map[*env.Probe][]*trap{},
+		cluster: c, kernel: c.Kernel, dials: map[dial][]*strike{}, probes: env.Probes(),
 		roles: map[*cluster.Cell]*roles{}, copies: map[*cluster.Cell]*copies{},
 	}
+	in.traps = make([][]*trap, len(in.probes))
 	for _, cell := range c.Cells {
 		in.roles[cell], in.copies[cell] = &roles{holders: map[Target]env.Addr{}, claims: map[bigtable.RowRange]claim{}}, newCopies(cell)
 	}
@@ -72,7 +75,7 @@ func NewInjector(c *cluster.Cluster) *Injector {
 		}
 	})
 	in.kernel.OnProbe(func(p *sim.Process, probe *env.Probe) {
-		for _, t := range in.traps[probe] {
+		for _, t := range in.traps[probe.Index] {
 			t.spring(p.Addr())
 		}
 	})
@@ -89,8 +92,7 @@ func (in *Injector) Schedule(f Fault) {
 	p.after(f.At-in.kernel.Now(), func() {
 		switch {
 		case f.When != "":
-			probes := env.Probes()
-			probe := probes[slices.IndexFunc(probes, func(p *env.Probe) bool { return p.Name == f.When })]
+			probe := in.probes[slices.IndexFunc(in.probes, func(p *env.Probe) bool { return p.Name == f.When })].Index
 			in.traps[probe] = append(in.traps[probe], &trap{plan: p, target: f.Target.parse()})
 		case f.Every != 0:
 			p.recur(0)
@@ -200,6 +202,9 @@ func (s *strike) end() {
 // detail returns the keys of a fault that a result.Fault has no field for.
 func (f Fault) detail() string {
 	f.At, f.Skip, f.Every, f.Times, f.Do, f.Target, f.IfSafe, f.For = 0, 0, 0, 0, "", "", false, 0
+	if reflect.ValueOf(f).IsZero() {
+		return ""
+	}
 	text := settings.Inline(&f)
 	return text[1 : len(text)-1]
 }

@@ -48,15 +48,12 @@ func (t *Table) Served() bool { return t.State == Active || t.State == Altering 
 
 // Decision is what became of a ChangeTableRequest.
 type Decision struct {
+	_ struct{} `cbor:",toarray"`
+
 	Request uint64
 	Version uint64  // of the catalogue that first held it
 	Table   TableID // that was changed, unless there is a Refusal
 	Refusal Failure
-}
-
-// ReadCatalogue is CatalogueReader.Read for those who seldom need it.
-func ReadCatalogue(locks *chubbyclient.Client, cell Cell) (*Catalogue, chubby.Stat, error) {
-	return new(CatalogueReader).Read(locks, cell)
 }
 
 // CatalogueReader saves decoding a catalogue that has not changed.

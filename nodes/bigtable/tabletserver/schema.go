@@ -16,7 +16,7 @@ func (s *server) openWithSchema(t *owned) error {
 	catalogue := &protocol.Catalogue{} // the root and METADATA need no entry
 	if t.Table >= protocol.FirstUserTable {
 		var err error
-		if catalogue, _, err = protocol.ReadCatalogue(s.chubby, s.cell); err != nil {
+		if catalogue, _, err = s.catalogue.Read(s.chubby, s.cell); err != nil {
 			return err
 		}
 	}

@@ -47,13 +47,14 @@ type server struct {
 	storage  *tablet.Store
 	scripts  *script.Runner
 
-	lock    serverLock
-	log     *commitLog
-	levels  [protocol.Levels]level
-	tablets tabletIndex
-	loading map[protocol.TabletID]*env.Future[env.Empty]
-	schemas map[protocol.TableID]*bigtable.Schema // the latest heard of
-	leaving bool
+	lock      serverLock
+	log       *commitLog
+	levels    [protocol.Levels]level
+	tablets   tabletIndex
+	loading   map[protocol.TabletID]*env.Future[env.Empty]
+	schemas   map[protocol.TableID]*bigtable.Schema // the latest heard of
+	catalogue protocol.CatalogueReader
+	leaving   bool
 
 	rowLocks map[rowName]*rowLock
 	inLog    map[requestName]bool // numbered, and not yet applied

@@ -33,18 +33,22 @@ type session struct {
 
 // command is a value in the log. Exactly one field is set.
 type command struct {
-	Begin    *chubby.BeginRequest  `cbor:",omitempty"`
-	Change   *chubby.ChangeRequest `cbor:",omitempty"`
-	Expire   chubby.SessionID      `cbor:",omitempty"`
-	EndDelay *delayEnd             `cbor:",omitempty"`
+	_ struct{} `cbor:",toarray"`
+
+	Begin    *chubby.BeginRequest
+	Change   *chubby.ChangeRequest
+	Expire   chubby.SessionID
+	EndDelay *delayEnd
 }
 
 // outcome is the result of a command.
 type outcome struct {
+	_ struct{} `cbor:",toarray"`
+
 	Number  uint64             // of the change
 	Reply   chubby.ChangeReply // if Err is empty
-	Err     env.Error          `cbor:",omitempty"`
-	session chubby.SessionID   // that a Begin was given
+	Err     env.Error
+	session chubby.SessionID // that a Begin was given
 }
 
 // news is what a command did that the master must act on.

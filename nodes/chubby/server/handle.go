@@ -11,6 +11,8 @@ import (
 // handle is one opening of a node, and its subscription to events (sections 2.5
 // and 2.6).
 type handle struct {
+	_ struct{} `cbor:",toarray"`
+
 	Session   chubby.SessionID
 	ID        chubby.HandleID
 	Access    chubby.Access

@@ -41,6 +41,8 @@ type operation struct {
 
 // result is the outcome of an operation. It is the same at every replica.
 type result struct {
+	_ struct{} `cbor:",toarray"`
+
 	Number uint64 // the new file, or the last number reserved
 	Err    env.Error
 }

@@ -89,7 +89,7 @@ func (s *state) apply(op operation) result {
 
 func outcome(number uint64, err error) result {
 	code, _ := errors.AsType[env.Error](err)
-	return result{number, code}
+	return result{Number: number, Err: code}
 }
 
 func (s *state) execute(op operation) (uint64, error) {
