@@ -2,7 +2,6 @@ package experiments
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,7 +16,7 @@ import (
 // Record is an experiment, or a shard of one, as far as it has got.
 type Record struct {
 	result.Stamp
-	Build      string              `json:"build"`
+	Build      search.Build        `json:"build"`
 	Experiment string              `json:"experiment"`
 	Options    Options             `json:"options"`
 	Shard      search.Shard        `json:"shard"`
@@ -42,7 +41,7 @@ func NewRecord(name string, o Options, shard search.Shard) (*Record, error) {
 	if r.plan, err = e.plan(r.Options); err != nil {
 		return nil, err
 	}
-	r.Build, err = search.Build()
+	r.Build, err = search.ThisBuild()
 	return r, err
 }
 
@@ -52,23 +51,14 @@ func (r *Record) FileName() string { return r.Shard.FileName("jobs") }
 // DirName returns a name for the experiment's directory. It is the same for two
 // records just when one can resume from the other.
 func (r *Record) DirName() string {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q", []string{r.Build, r.Options.Scale.String(), r.Options.Hardware.Name, r.Options.Hardware.YAML, strings.Join(r.Options.Set, "\n")}))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", []string{string(r.Build), r.Options.Scale.String(), r.Options.Hardware.Name, r.Options.Hardware.YAML, strings.Join(r.Options.Set, "\n")}))
 	return fmt.Sprintf("%s-%.3x", r.Experiment, digest)
 }
 
 func readRecord(path string) (*Record, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var r Record
-	if err := json.Unmarshal(data, &r); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	if r.Format != result.Format || r.Shard.Count > search.MaxShards {
-		return nil, fmt.Errorf("%s is not the record of an experiment by this version of Tabletop", path)
-	}
-	return &r, nil
+	return search.ReadSaved(path, "an experiment", func(r *Record) bool {
+		return r.Format == result.Format && r.Shard.Count <= search.MaxShards
+	})
 }
 
 // Resume takes over the finished jobs that are saved at path, if there is such a file.
@@ -88,10 +78,11 @@ func (r *Record) Resume(path string) error {
 // adopt adds the outcomes of other, unless they would have been different here.
 // A job's name holds its servers, benchmark and seed, so those options may differ.
 func (r *Record) adopt(other *Record) error {
+	if err := r.Build.Admit(other.Build); err != nil {
+		return err
+	}
 	a, b := r.Options, other.Options
 	switch {
-	case r.Build != other.Build:
-		return fmt.Errorf("it was made by another version of Tabletop: %s, not %s", other.Build, r.Build)
 	case r.Experiment != other.Experiment:
 		return fmt.Errorf("it is of the experiment %q, not %s", other.Experiment, r.Experiment)
 	case a.Scale != b.Scale:

@@ -1,20 +1,16 @@
 package search
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 )
 
 // Record is a sweep, or a shard of one, as far as it has got.
 type Record struct {
-	Build    string       `json:"build"`
+	Build    Build        `json:"build"`
 	Settings string       `json:"settings"` // a digest
 	Seeds    Seeds        `json:"seeds"`
 	Shard    Shard        `json:"shard"`
@@ -29,28 +25,20 @@ func (r *Record) FileName() string { return r.Shard.FileName("progress") }
 
 // ReadRecord reads a record that was saved as JSON.
 func ReadRecord(path string) (*Record, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var r Record
-	if err := json.Unmarshal(data, &r); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	seedless := slices.ContainsFunc(r.Tally.Causes, func(c result.Cause) bool { return len(c.Seeds) == 0 })
-	if r.Tally.Format != result.Format || r.Tally.Probes == nil || seedless || r.Shard.Count > MaxShards {
-		return nil, fmt.Errorf("%s is not the record of a sweep by this version of Tabletop", path)
-	}
-	return &r, nil
+	return ReadSaved(path, "a sweep", func(r *Record) bool {
+		seedless := slices.ContainsFunc(r.Tally.Causes, func(c result.Cause) bool { return len(c.Seeds) == 0 })
+		return r.Tally.Format == result.Format && r.Tally.Probes != nil && !seedless && r.Shard.Count <= MaxShards
+	})
 }
 
 func (r *Record) size() int { return r.Shard.Share(int(r.Seeds.Last-r.Seeds.First) + 1) }
 
 // sameWork returns an error unless other is part of the same sweep.
 func (r *Record) sameWork(other *Record) error {
+	if err := r.Build.Admit(other.Build); err != nil {
+		return err
+	}
 	switch {
-	case r.Build != other.Build:
-		return fmt.Errorf("it was made by another version of Tabletop: %s, not %s", other.Build, r.Build)
 	case r.Settings != other.Settings:
 		return errors.New("it was made with another scenario or other settings")
 	case r.Seeds != other.Seeds:
@@ -59,21 +47,6 @@ func (r *Record) sameWork(other *Record) error {
 		return fmt.Errorf("its sweep was cut into %d shards, not %d", max(other.Shard.Count, 1), max(r.Shard.Count, 1))
 	}
 	return nil
-}
-
-// Build identifies the code of this program. That is its version, and if the
-// source may differ from any commit's, a digest of the executable.
-func Build() (string, error) {
-	version := result.Version()
-	if strings.HasPrefix(version, "v") && !strings.HasSuffix(version, "+dirty") {
-		return version, nil
-	}
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	code, err := os.ReadFile(path)
-	return fmt.Sprintf("%s %.6x", version, sha256.Sum256(code)), err
 }
 
 // Merge joins the shards of a sweep, from the files that hold their records. If

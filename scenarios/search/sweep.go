@@ -25,7 +25,7 @@ type Sweep struct {
 
 // NewSweep returns a sweep that has not begun.
 func NewSweep(source *scenarios.Source, seeds Seeds, shard Shard) (*Sweep, error) {
-	build, err := Build()
+	build, err := ThisBuild()
 	tally := emptyTally()
 	tally.Scenario, tally.Bugs = source.Name(), source.Bugs()
 	tally.Seeds, tally.Shard = seeds.String(), shard.String()
