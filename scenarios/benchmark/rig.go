@@ -47,44 +47,38 @@ func NewRigWithLayout(cfg cluster.Config, seed uint64, layout cluster.Layout) *R
 
 // Administer runs f as an operator would, and returns when it does.
 func (r *Rig) Administer(f func(env.Env, *cluster.Libraries) error) error {
-	w := r.newWait(1)
-	r.Cell.Administer("benchmark", func(e env.Env, l *cluster.Libraries) { w.done(f(e, l)) })
-	return w.wait()
+	return r.await(1, func(done func(error)) {
+		r.Cell.Administer("benchmark", func(e env.Env, l *cluster.Libraries) { done(f(e, l)) })
+	})
 }
 
 // EachClient runs f on every client at once, and returns when the last has finished.
 func (r *Rig) EachClient(f func(e env.Env, l *cluster.Libraries, i int) error) error {
 	clients := r.Cell.Nodes(cluster.Client)
-	w := r.newWait(len(clients))
-	for i, node := range clients {
-		p := node.Process()
-		p.Go("benchmark", func() { w.done(f(p, r.Cell.Libraries(p), i)) })
-	}
-	return w.wait()
+	return r.await(len(clients), func(done func(error)) {
+		for i, node := range clients {
+			p := node.Process()
+			p.Go("benchmark", func() { done(f(p, r.Cell.Libraries(p), i)) })
+		}
+	})
 }
 
-// A wait runs the kernel until some tasks have finished, or one has failed.
-type wait struct {
-	kernel *sim.Kernel
-	left   int
-	err    error
-}
-
-func (r *Rig) newWait(tasks int) *wait { return &wait{kernel: r.Kernel, left: tasks} }
-
-func (w *wait) done(err error) {
-	if w.left--; w.err == nil && (w.left == 0 || err != nil) {
-		w.err = err
-		w.kernel.Stop()
-	}
-}
-
-func (w *wait) wait() error {
-	if err := errors.Join(w.kernel.RunFor(patience), w.err); err != nil || w.left == 0 {
-		return err
+// await lets time pass until so many tasks have called done, or one has with an error.
+func (r *Rig) await(tasks int, start func(done func(error))) error {
+	var failure error
+	finished, err := r.Kernel.Await(patience, func(finish func()) {
+		start(func(err error) {
+			if tasks--; failure == nil && (tasks == 0 || err != nil) {
+				failure = err
+				finish()
+			}
+		})
+	})
+	if err != nil || finished || tasks == 0 {
+		return errors.Join(err, failure)
 	}
 	var waits []string
-	for _, task := range w.kernel.Waits() {
+	for _, task := range r.Kernel.Waits() {
 		if task.Task == "benchmark" {
 			waits = append(waits, task.String())
 		}

@@ -3,6 +3,7 @@
 package clustertest
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -76,14 +77,15 @@ func (c *Cluster) Pass(d time.Duration) {
 // and returns when f does.
 func (c *Cluster) Do(f func(env.Env, *cluster.Libraries)) {
 	c.t.Helper()
-	err := fmt.Errorf("the test's task has not finished after %v", limit)
-	c.Cells[0].Administer("test", func(e env.Env, libs *cluster.Libraries) {
-		f(e, libs)
-		err = nil
-		c.Kernel.Stop()
+	finished, err := c.Kernel.Await(limit, func(finish func()) {
+		c.Cells[0].Administer("test", func(e env.Env, libs *cluster.Libraries) {
+			f(e, libs)
+			finish()
+		})
 	})
-	c.Pass(limit)
-	c.Check(err)
+	if c.Check(cmp.Or(err, c.broken)); !finished {
+		c.t.Fatalf("the test's task has not finished after %v", limit)
+	}
 }
 
 // Settle lets time pass until all that must come true in the end has, such as that

@@ -16,8 +16,8 @@ type T interface {
 	Fatalf(format string, args ...any)
 }
 
-// Racks is how many racks a World deals its machines among.
-const Racks = 3
+// racks is how many racks a World deals its machines among.
+const racks = 3
 
 // World is a Kernel in which each address has a machine of its own, and any
 // failure of the run fails the test.
@@ -42,7 +42,7 @@ func New(t T, options sim.Options) *World {
 // Machine returns the machine of addr, adding one if it has none.
 func (w *World) Machine(addr env.Addr) *sim.Machine {
 	if _, ok := w.nodes[addr]; !ok {
-		w.nodes[addr] = node{machine: w.AddMachine(len(w.nodes) % Racks), main: func(env.Env) {}}
+		w.nodes[addr] = node{machine: w.AddMachine(len(w.nodes) % racks), main: func(env.Env) {}}
 	}
 	return w.nodes[addr].machine
 }
@@ -80,14 +80,16 @@ func (w *World) Do(addr env.Addr, limit time.Duration, f func(env.Env)) {
 	if p == nil {
 		p = w.Restart(addr)
 	}
-	done := false
-	p.Go("test", func() {
-		f(p)
-		done = true
-		w.Stop()
+	finished, err := w.Await(limit, func(finish func()) {
+		p.Go("test", func() {
+			f(p)
+			finish()
+		})
 	})
-	w.Pass(limit)
-	if !done {
+	if err != nil {
+		w.t.Fatalf("%v", err)
+	}
+	if !finished {
 		var waits strings.Builder
 		for _, wait := range w.Waits() {
 			waits.WriteString("\n    " + wait.String())
