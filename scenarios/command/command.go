@@ -23,7 +23,6 @@ import (
 
 // Session is a run in progress. A *run.Session is one.
 type Session interface {
-	Now() time.Duration
 	Advance(d time.Duration) bool
 	Violations() []result.Violation
 	Do(name string, limit time.Duration, f func(env.Env, *cluster.Libraries)) bool

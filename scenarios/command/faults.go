@@ -94,7 +94,7 @@ func inject(kind fault.Kind) func(*arguments) action {
 			if (key == "from" || key == "methods") && !strings.HasPrefix(value, "[") {
 				value = "[" + value + "]"
 			}
-			if err := settings.Set(&f, settings.Origins{}, key+"="+value); err != nil {
+			if err := settings.Assign(&f, key, value); err != nil {
 				a.fail("%w", err)
 			}
 		}

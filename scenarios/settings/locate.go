@@ -32,10 +32,15 @@ func Check[T any](value, defaults *T, origins Origins, validate func(*T) error) 
 			}
 		}
 	}
-	if origin := origins.of(key); origin != "" {
-		return fmt.Errorf("%s: %w", origin, err)
+	return locate(origins.of(key), err)
+}
+
+// locate begins err with its origin, if it has one.
+func locate(origin string, err error) error {
+	if origin == "" {
+		return err
 	}
-	return err
+	return fmt.Errorf("%s: %w", origin, err)
 }
 
 // of returns the origin of key, or else of the nearest section around it.

@@ -15,7 +15,7 @@ import (
 
 // Limits on a file, far above any real use.
 const (
-	MaxFileSize = 4 << 20
+	maxFileSize = 4 << 20
 	maxValues   = 500_000 // counting each use of an alias
 )
 
@@ -25,12 +25,12 @@ type Origins map[string]string
 // Read overwrites the settings that a YAML file names. Errors begin with the
 // file's name and the line.
 func Read[T any](into *T, origins Origins, name string, file io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
 	if err != nil {
 		return err
 	}
-	if len(data) > MaxFileSize {
-		return fmt.Errorf("%s: the file is larger than the limit of %d MiB", name, MaxFileSize>>20)
+	if len(data) > maxFileSize {
+		return fmt.Errorf("%s: the file is larger than the limit of %d MiB", name, maxFileSize>>20)
 	}
 	at := func(line int) string { return name + ":" + strconv.Itoa(max(line, 1)) }
 	root, line, err := parse(data)
@@ -41,22 +41,29 @@ func Read[T any](into *T, origins Origins, name string, file io.Reader) error {
 	return r.value(field{value: reflect.ValueOf(into).Elem()}, root)
 }
 
-// Set applies one KEY=VALUE. The value is YAML, unless the setting is text.
+// Set applies the KEY=VALUE of a --set flag, with which its errors begin.
 func Set[T any](into *T, origins Origins, assignment string) error {
-	r := reader{origins: origins, seen: map[string]int{}, at: func(int) string { return "--set " + assignment }}
+	origin := "--set " + assignment
 	key, text, ok := strings.Cut(assignment, "=")
 	if !ok {
-		return fmt.Errorf("%s: expected KEY=VALUE", r.at(0))
+		return fmt.Errorf("%s: expected KEY=VALUE", origin)
 	}
+	return assign(into, origins, origin, key, text)
+}
+
+// Assign gives one key a value that has come from neither a file nor a flag.
+func Assign[T any](into *T, key, text string) error { return assign(into, Origins{}, "", key, text) }
+
+// assign takes the text for YAML, unless the setting is itself text.
+func assign[T any](into *T, origins Origins, origin, key, text string) error {
+	r := reader{origins: origins, seen: map[string]int{}, at: func(int) string { return origin }}
 	f, err := find(field{value: reflect.ValueOf(into).Elem()}, strings.TrimSpace(key))
-	if err != nil {
-		return fmt.Errorf("%s: %w", r.at(0), err)
-	}
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
-	if kind := f.value.Kind(); kind == reflect.Struct || kind == reflect.Slice {
-		if node, _, err = parse([]byte(text)); err != nil {
-			return fmt.Errorf("%s: %w", r.at(0), err)
-		}
+	if kind := f.value.Kind(); err == nil && (kind == reflect.Struct || kind == reflect.Slice) {
+		node, _, err = parse([]byte(text))
+	}
+	if err != nil {
+		return locate(origin, err)
 	}
 	return r.value(f, node)
 }
@@ -155,7 +162,7 @@ func (r *reader) fail(n *yaml.Node, key string, err error) error {
 	if key != "" {
 		err = &KeyError{key, err}
 	}
-	return fmt.Errorf("%s: %w", r.at(n.Line), err)
+	return locate(r.at(n.Line), err)
 }
 
 func (r *reader) value(f field, n *yaml.Node) error {

@@ -83,6 +83,13 @@ func ParseDuration(text string) (time.Duration, error) {
 	return d, err
 }
 
+// ParseSize reads a size as a settings file would: "4GiB", "1.5 MB".
+func ParseSize(text string) (env.Size, error) {
+	var size env.Size
+	err := parseScalar(field{value: reflect.ValueOf(&size).Elem()}, text)
+	return size, err
+}
+
 // parseScalar sets f from text.
 func parseScalar(f field, text string) error {
 	v := f.value

@@ -104,7 +104,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		{text: "\nname: caf\xe9 au lait\n", want: "f.yaml:2: not valid YAML"},
 		{text: "store: &a {<<: *a}", want: "may not itself use <<"},
 		{text: "name: " + strings.Repeat("[", 100_000), want: "f.yaml:1: not valid YAML"},
-		{text: strings.Repeat("#", MaxFileSize+1), want: "larger than the limit"},
+		{text: strings.Repeat("#", maxFileSize+1), want: "larger than the limit"},
 		{text: "store:\n  cached: no\n  low: 11", want: "f.yaml:3: store: the limits cross"},
 		{set: "store.low=11", want: "--set store.low=11: store: the limits cross"},
 		{set: "store.low=", want: "expected a whole number"},
