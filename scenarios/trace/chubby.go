@@ -14,11 +14,10 @@ import (
 type chubbyState struct {
 	locks, files *table[string]
 	sessions     *table[chubby.SessionID]
-	known        map[chubby.SessionID]*session
+	known        map[env.Addr]map[chubby.SessionID]*session // by client
 }
 
 type session struct {
-	client                 env.Addr
 	masterView, clientView string // empty once that end has done with it
 }
 
@@ -27,7 +26,7 @@ func newChubbyState(m *memory) *chubbyState {
 		locks:    newTable[string](m, "Chubby locks", "name", "mode", "holder", "session"),
 		sessions: newTable[chubby.SessionID](m, "Chubby sessions", "client", "session", "to the master", "to the client"),
 		files:    newTable[string](m, "Chubby files", "name", "generation"),
-		known:    map[chubby.SessionID]*session{},
+		known:    map[env.Addr]map[chubby.SessionID]*session{},
 	}
 }
 
@@ -56,21 +55,22 @@ func (s *chubbyState) observe(node env.Addr, fact env.Fact) {
 
 // died forgets a dead process's view of its sessions.
 func (s *chubbyState) died(node env.Addr) {
-	for id, v := range env.Sorted(s.known) {
-		if v.client == node {
-			s.change(id, node, func(v *session) { v.clientView = "" })
-		}
+	for id := range env.Sorted(s.known[node]) {
+		s.change(id, node, func(v *session) { v.clientView = "" })
 	}
 }
 
 func (s *chubbyState) change(id chubby.SessionID, client env.Addr, f func(*session)) {
-	v := s.known[id]
+	if s.known[client] == nil {
+		s.known[client] = map[chubby.SessionID]*session{}
+	}
+	v := s.known[client][id]
 	if v == nil {
-		v = &session{client: client}
-		s.known[id] = v
+		v = &session{}
+		s.known[client][id] = v
 	}
 	if f(v); v.masterView == "" && v.clientView == "" {
-		delete(s.known, id)
+		delete(s.known[client], id)
 		s.sessions.remove(id)
 		return
 	}
