@@ -17,8 +17,8 @@ var (
 	declaration  = regexp.MustCompile(`(?m)^func (\w+)\(|yaml:"(\w+)`)
 )
 
-// TestTheDocsCiteOnlyWhatExists holds every page to the tests and Go files that it
-// names, and the papers' pages to their settings too. A file may be named by the end
+// TestTheDocsCiteOnlyWhatExists holds every page to the commands, tests and Go files
+// that it names, and the papers' pages to their settings too. A file may be named by the end
 // of its path.
 func TestTheDocsCiteOnlyWhatExists(t *testing.T) {
 	var files []string
@@ -45,6 +45,7 @@ func TestTheDocsCiteOnlyWhatExists(t *testing.T) {
 	}
 
 	for page, text := range pages {
+		requireAccepted(t, page, text)
 		names := citedTest.FindAllStringSubmatch(text, -1)
 		if path.Dir(page) == "docs/papers" {
 			names = append(names, citedSetting.FindAllStringSubmatch(text, -1)...)
