@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,19 +15,20 @@ const profileFile = "profile.yaml"
 
 func calibrateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "calibrate",
-		Short: "Refit the hardware profile to the first and last columns of Figure 6",
+		Use:   "calibrate [figure6|gfs]",
+		Short: "Refit a hardware profile to a paper's measurements",
 		Long: `Calibrate adjusts the constants of the hardware profile that no source gives, so
-that Figure 6 comes closer to the paper's at 1 and at 500 servers. The best profile
-so far is always in profile.yaml, as its changes to the built-in one for 2006.`,
+that Figure 6 comes closer to the paper's at 1 and at 500 servers. With gfs, it fits
+the profile for 2003 to the GFS paper's Figure 3. The best profile so far is always
+in profile.yaml, as its changes to the built-in one for 2006.`,
 		Example: `  tabletop calibrate --servers 1
   tabletop reproduce figure6 --hardware out/calibration/profile.yaml`,
-		Args: cobra.NoArgs,
+		Args: cobra.MaximumNArgs(1), ValidArgs: []string{"figure6", "gfs"},
 	}
 	options, host := addExperimentFlags(cmd), addHostFlags(cmd)
 	rounds := cmd.Flags().Uint8("rounds", 3, "take `N` steps for each column")
 	out := addOutputFlags(cmd, "out/calibration", profileFile)
-	cmd.RunE = func(*cobra.Command, []string) error {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if err := out.open(profileFile); err != nil {
 			return err
 		}
@@ -34,12 +36,12 @@ so far is always in profile.yaml, as its changes to the built-in one for 2006.`,
 			Profile string `json:"profile"`
 		}{}
 		err := experiments.Calibration{
-			Options: *options, Rounds: int(*rounds),
+			Experiment: strings.Join(args, ""), Options: *options, Rounds: int(*rounds),
 			Run: func(r *experiments.Record) error { return runExperiment(cmd, r, host(), nil) },
-			Improved: func(servers int, profile string, cells []result.Cell) error {
-				progress.Linef("errors at %d:", servers)
+			Improved: func(profile string, cells []result.Comparison) error {
+				progress.Linef("errors:")
 				for _, c := range cells {
-					progress.Linef("  %-18s %+6.1f%%", c.Benchmark, 100**c.Error)
+					progress.Linef("  %-22s %+6.1f%%", c.Name, 100**result.RelativeError(c.Measured, c.Paper))
 				}
 				if fitted.Profile = profile; out.dir == nil {
 					return nil

@@ -1,12 +1,12 @@
 package experiments
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -41,24 +41,37 @@ func constants() []constant {
 	}
 }
 
+// gfsConstants returns those of the GFS paper's testbed, which are fitted together.
+func gfsConstants() []constant {
+	return []constant{
+		{scale: func(p *hardware.Profile, f float64) { rescale(&p.CPU.MessageBytes, f) }},
+		{scale: func(p *hardware.Profile, f float64) { rescale(&p.Network.StackDelay, f) }},
+		{scale: func(p *hardware.Profile, f float64) { rescale(&p.Network.SwitchBuffer, f) }},
+		{scale: func(p *hardware.Profile, f float64) { rescale(&p.Network.LossPenalty, f) }},
+	}
+}
+
 // rescale multiplies x by factor, and keeps three significant digits.
-func rescale[T time.Duration | int | float64](x *T, factor float64) {
+func rescale[T ~int64 | ~int | float64](x *T, factor float64) {
 	product, _ := strconv.ParseFloat(strconv.FormatFloat(float64(*x)*factor, 'g', 3, 64), 64) // it was just formatted
 	if *x = T(product); float64(*x) != product {
 		*x = max(T(math.Round(product)), 1)
 	}
 }
 
-// Calibration refits a hardware profile to the first and last columns of Figure 6.
+// Calibration refits a hardware profile to the first and last columns of Figure 6, or
+// to the end points of the GFS paper's Figure 3.
 type Calibration struct {
+	Experiment string // "gfs", or else "figure6" or empty
+
 	Options Options // the profile to start from, the columns, the scale and the seeds
 	Rounds  int
 
 	// Run runs the pending jobs of a record.
 	Run func(*Record) error
 
-	// Improved is told of each profile that fits a column better than the last.
-	Improved func(servers int, profileYAML string, cells []result.Cell) error
+	// Improved is told of each profile that fits better than the last.
+	Improved func(profileYAML string, cells []result.Comparison) error
 }
 
 // Fit moves the constants, by damped Gauss-Newton steps on their logarithms, to
@@ -67,11 +80,24 @@ func (c Calibration) Fit() error {
 	if len(c.Options.Set) > 0 || c.Options.Benchmarks != nil {
 		return errors.New("a calibration takes neither --set nor --benchmarks")
 	}
-	o, err := c.Options.complete(figure6())
+	e := figure6()
+	if err := settings.OneOf("experiment to fit", cmp.Or(c.Experiment, e.Name), []string{e.Name, gfs().Name}); err != nil {
+		return err
+	}
+	if c.Experiment == gfs().Name {
+		e = gfs()
+	}
+	o, err := c.Options.complete(e)
 	if err != nil {
 		return err
 	}
+	c.Experiment = e.Name
 	profile, err := o.Hardware.profile()
+	if err == nil && e.Name == gfs().Name {
+		c.Options.Benchmarks = gfsLoadNames()
+		_, err = c.fit(profile, gfsConstants())
+		return err
+	}
 	if o.Servers == nil {
 		o.Servers = fittedServers()
 	}
@@ -82,31 +108,31 @@ func (c Calibration) Fit() error {
 	}
 	for _, n := range o.Servers {
 		if err == nil {
-			profile, err = c.fitColumn(profile, n)
+			c.Options.Servers = []int{n}
+			profile, err = c.fit(profile, slices.DeleteFunc(constants(), func(k constant) bool { return k.servers != n }))
 		}
 	}
 	return err
 }
 
-func (c Calibration) fitColumn(profile hardware.Profile, servers int) (hardware.Profile, error) {
-	free := slices.DeleteFunc(constants(), func(k constant) bool { return k.servers != servers })
-	best, err := c.try(profile, servers)
+func (c Calibration) fit(profile hardware.Profile, free []constant) (hardware.Profile, error) {
+	best, err := c.try(profile)
 	if err == nil {
-		err = c.Improved(servers, best.yaml, best.cells)
+		err = c.Improved(best.yaml, best.cells)
 	}
 	for round, damping := 0, 0.01; round < c.Rounds && err == nil; round++ {
 		var slopes *mat.Dense
-		if slopes, err = c.slopes(best, free, servers); err != nil {
+		if slopes, err = c.slopes(best, free); err != nil {
 			break
 		}
 		// A step that makes things worse is tried again, shorter.
 		for range 3 {
 			var next trial
-			if next, err = c.try(best.step(slopes, free, damping), servers); err != nil {
+			if next, err = c.try(best.step(slopes, free, damping)); err != nil {
 				break
 			}
 			if mat.Norm(next.errors, 2) < mat.Norm(best.errors, 2) {
-				best, damping, err = next, damping/3, c.Improved(servers, next.yaml, next.cells)
+				best, damping, err = next, damping/3, c.Improved(next.yaml, next.cells)
 				break
 			}
 			damping *= 5
@@ -115,40 +141,44 @@ func (c Calibration) fitColumn(profile hardware.Profile, servers int) (hardware.
 	return best.profile, err
 }
 
-// A trial is one column of Figure 6, on one profile.
+// A trial is what is being fitted, measured on one profile.
 type trial struct {
 	profile hardware.Profile
 	yaml    string
-	cells   []result.Cell
+	cells   []result.Comparison
 	errors  *mat.VecDense // the logarithm of each cell over the paper's
 }
 
-func (c Calibration) try(profile hardware.Profile, servers int) (trial, error) {
+func (c Calibration) try(profile hardware.Profile) (trial, error) {
 	t, o := trial{profile: profile, yaml: settings.Write(&profile, new(hardware.Pool())) + "\n"}, c.Options
-	o.Servers, o.Hardware = []int{servers}, Hardware{Name: "trial", YAML: t.yaml}
-	record, err := NewRecord(figure6().Name, o, search.Shard{})
+	o.Hardware = Hardware{Name: "trial", YAML: t.yaml}
+	record, err := NewRecord(c.Experiment, o, search.Shard{})
 	if err == nil {
 		err = c.Run(record)
 	}
 	if err != nil {
 		return t, err
 	}
-	t.cells = record.Result().Cells
+	e := record.Result()
+	t.cells = e.Comparisons
+	for _, cell := range e.Cells {
+		t.cells = append(t.cells, result.Comparison{Name: fmt.Sprint(cell.Benchmark, "-", cell.Servers), Measured: cell.PerServer, Paper: cell.Paper})
+	}
 	t.errors = mat.NewVecDense(len(t.cells), nil)
 	for i, cell := range t.cells {
-		t.errors.SetVec(i, math.Log(cell.PerServer / *cell.Paper))
+		t.errors.SetVec(i, math.Log(cell.Measured / *cell.Paper))
 	}
 	return t, nil
 }
 
 // slopes returns how each error changes with the logarithm of each constant.
-func (c Calibration) slopes(at trial, free []constant, servers int) (*mat.Dense, error) {
+func (c Calibration) slopes(at trial, free []constant) (*mat.Dense, error) {
 	const nudge = 0.8 // large, so that it stands out from the noise of a run
 	slopes := mat.NewDense(at.errors.Len(), len(free), nil)
 	for j, k := range free {
 		profile := at.profile
 		k.scale(&profile, nudge)
-		t, err := c.try(profile, servers)
+		t, err := c.try(profile)
 		if err != nil {
 			return nil, err
 		}

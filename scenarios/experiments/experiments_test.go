@@ -172,8 +172,8 @@ func TestCalibrationFindsItsWayBackFromAWrongProfile(t *testing.T) {
 		Run: func(r *Record) error {
 			return r.Run(t.Context(), Host{Jobs: 2, Memory: DefaultMemory}, func() error { return nil })
 		},
-		Improved: func(_ int, _ string, cells []result.Cell) error {
-			errs = append(errs, *cells[0].Error)
+		Improved: func(_ string, cells []result.Comparison) error {
+			errs = append(errs, *result.RelativeError(cells[0].Measured, cells[0].Paper))
 			return nil
 		},
 	}.Fit()
