@@ -26,7 +26,7 @@ const (
 	writesEach  = 1000
 
 	gfsScale = 1.0 / 8
-	gfsSeeds = 3 // where the writers happen to collide moves their rate by a tenth
+	gfsSeeds = 6 // where the writers happen to collide moves their rate by a fifth
 )
 
 // A gfsLoad is one panel of the paper's Figure 3.
