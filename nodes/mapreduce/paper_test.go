@@ -3,7 +3,6 @@ package mapreduce_test
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -127,25 +126,19 @@ func TestBackupTasksHideAStraggler(t *testing.T) {
 }
 
 func TestAScarceBackupGoesToTheSlowestTaskAndNotTheOldest(t *testing.T) {
-	// A reduce task takes 100 s, times its machine's factor. Of the last three, two start
-	// at 200 s, and one at 210 s on the slowest machine. The others are idle from 220 s,
-	// and may run one backup at a time. If that waits its turn, the job takes 410 s.
-	r := newRig(t, "hardware.cpu.compare=10ms", "hardware.cpu.match_per_kib=0s", "hardware.background_load=0", "mapreduce.backup_percent=1")
-	for i, factor := range []float64{1, 1, 2.1, 1.1, 1.1, 1.1, 1.1, 1.1} {
-		r.Cell.Nodes(cluster.Worker)[i].Machine.SlowCPU(factor)
-	}
-	r.spec.Reduces = 18
-	r.use(mapreduce.Program{
-		Map: func(record mapreduce.Record, out *mapreduce.Emitter) {
-			for i := 0; i < r.spec.Reduces && record.Offset == 0; i++ {
-				out.Emit(strconv.Itoa(i), env.Blob{Filler: 100_000})
-			}
-		},
-		Partition: func(key string, _ int) int { i, _ := strconv.Atoi(key); return i },
-		Reduce:    func(key string, _ []env.Blob, out *mapreduce.Emitter) { out.EmitText(key, "") },
-	})
-	if report := r.run(); report.Elapsed > 350*time.Second || report.BackupTime < 110*time.Second || 10*report.BackupTime > report.TaskTime {
+	// Of the last three tasks, two start at 200 s, and one at 210 s on the slowest machine.
+	// The others are idle from 220 s. If its backup waits its turn, the job takes 400 s.
+	report := reduceOn(t, 18, 1, 1, 2.1, 1.1, 1.1, 1.1, 1.1, 1.1)
+	if report.Elapsed > 350*time.Second || report.BackupTime < 110*time.Second || 10*report.BackupTime > report.TaskTime {
 		t.Errorf("the job takes %v, and backups %v of its tasks' %v", report.Elapsed, report.BackupTime, report.TaskTime)
+	}
+}
+
+func TestASlowWorkerLeavesABackupToAQuickerOne(t *testing.T) {
+	// The first to be idle is the second machine, at 190 s. A backup there of the first
+	// machine's task would end at 380 s, and on any other at 300 s.
+	if report := reduceOn(t, 14, 10, 1.9, 1, 1, 1, 1, 1, 1); report.Elapsed > 320*time.Second {
+		t.Errorf("the job takes %v", report.Elapsed)
 	}
 }
 

@@ -2,6 +2,7 @@ package mapreduce_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -131,4 +132,25 @@ func (r *rig) reached(probe string) {
 	if r.t.Helper(); r.Kernel.Probes()[probe] == 0 {
 		r.t.Errorf("%s was never reached", probe)
 	}
+}
+
+// reduceOn runs a job whose reduce tasks each take 100 s, times their worker's factor,
+// with one backup at a time.
+func reduceOn(t *testing.T, reduces int, factors ...float64) *master.Report {
+	t.Helper()
+	r := newRig(t, "hardware.cpu.compare=10ms", "hardware.cpu.match_per_kib=0s", "hardware.background_load=0", "mapreduce.backup_percent=1")
+	for i, factor := range factors {
+		r.Cell.Nodes(cluster.Worker)[i].Machine.SlowCPU(factor)
+	}
+	r.spec.Reduces = reduces
+	r.use(mapreduce.Program{
+		Map: func(record mapreduce.Record, out *mapreduce.Emitter) {
+			for i := 0; i < reduces && record.Offset == 0; i++ {
+				out.Emit(strconv.Itoa(i), env.Blob{Filler: 100_000})
+			}
+		},
+		Partition: func(key string, _ int) int { i, _ := strconv.Atoi(key); return i },
+		Reduce:    func(key string, _ []env.Blob, out *mapreduce.Emitter) { out.EmitText(key, "") },
+	})
+	return r.run()
 }

@@ -1,8 +1,6 @@
 package master
 
 import (
-	"time"
-
 	"github.com/tabletop-sim/tabletop/nodes/mapreduce"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
@@ -42,7 +40,7 @@ func (m *master) nearestIdle(kind mapreduce.Phase, place env.Place) *task {
 func (m *master) straggler(kind mapreduce.Phase, w *worker) *task {
 	p := &m.phases[kind]
 	switch {
-	case !m.cfg.Backups, p.backups > len(p.tasks)*m.cfg.BackupPercent/100:
+	case !m.cfg.Backups, p.backups > len(p.tasks)*m.cfg.BackupPercent/100, m.standsBack(kind, w):
 		return nil
 	case kind == mapreduce.ReducePhase && m.unmapped > 0:
 		return nil // it is waiting for map tasks, as a backup would
@@ -50,7 +48,7 @@ func (m *master) straggler(kind mapreduce.Phase, w *worker) *task {
 	// Age alone is a poor guide. The last tasks all start together, so the few backups
 	// would go to healthy ones, and come free only when those had finished.
 	var slowest *task
-	longest := w.took[kind]
+	longest := w.pace[kind].took
 	for _, t := range p.running {
 		if len(t.attempts) > 1 || m.e.Now().Sub(t.began) < m.cfg.BackupAfter {
 			continue
@@ -60,24 +58,6 @@ func (m *master) straggler(kind mapreduce.Phase, w *worker) *task {
 		}
 	}
 	return slowest
-}
-
-// likelyDuration returns how long an attempt will take in all: as long as its worker's
-// last of the kind, unless it has taken longer already.
-func (m *master) likelyDuration(a *attempt) time.Duration {
-	return max(a.worker.took[a.task.id.Phase], m.age(a))
-}
-
-// age returns how long an attempt has been at work. A reduce task's wait for the map
-// tasks says nothing of its worker, and is left out.
-func (m *master) age(a *attempt) time.Duration {
-	switch {
-	case a.task.id.Phase == mapreduce.MapPhase:
-		return m.e.Now().Sub(a.began)
-	case m.unmapped > 0:
-		return 0
-	}
-	return m.e.Now().Sub(max(a.began, m.mappedAt))
 }
 
 // A queue holds tasks that were idle when they joined it. A task joins several, and

@@ -3,6 +3,7 @@ package master
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/tabletop-sim/tabletop/nodes/mapreduce"
 	"github.com/tabletop-sim/tabletop/sim/env"
@@ -55,6 +56,7 @@ type phase struct {
 	running   []*task // those in progress, oldest first
 	backups   int     // how many of them have two attempts
 	completed int
+	usual     time.Duration // that its tasks have lately taken
 }
 
 // makeIdle makes a task eligible for scheduling.
@@ -85,7 +87,7 @@ func (m *master) start(t *task, w *worker) {
 // stop takes an attempt from its worker. The next ping tells it so.
 func (m *master) stop(a *attempt) {
 	t, p := a.task, &m.phases[a.task.id.Phase]
-	a.worker.attempts[t.id.Phase], a.worker.took[t.id.Phase] = nil, m.likelyDuration(a)
+	a.worker.attempts[t.id.Phase], a.worker.pace[t.id.Phase] = nil, pace{m.likelyDuration(a), m.e.Now()}
 	m.countStop(a)
 	if t.attempts = slices.DeleteFunc(t.attempts, func(b *attempt) bool { return b == a }); len(t.attempts) > 0 {
 		p.backups--

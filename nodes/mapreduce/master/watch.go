@@ -1,8 +1,6 @@
 package master
 
 import (
-	"time"
-
 	"github.com/tabletop-sim/tabletop/nodes/mapreduce"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
@@ -17,9 +15,7 @@ type worker struct {
 	session  uint64 // zero until it has answered, and after it has failed
 	attempts [mapreduce.Phases]*attempt
 	maps     []*task // completed, with their output on its disk
-
-	// took is how long its last attempt of each kind took, or would have taken.
-	took [mapreduce.Phases]time.Duration
+	pace     [mapreduce.Phases]pace
 }
 
 // watch pings a worker until the job ends (§3.3, "Worker Failure").
@@ -79,7 +75,7 @@ func (m *master) hear(w *worker, reply *mapreduce.PingReply) (well bool) {
 			a.heard = status.Heard
 			continue
 		case mapreduce.Succeeded:
-			w.took[kind] = m.age(a)
+			m.recordSuccess(a)
 			m.complete(a, status)
 			continue
 		default:
