@@ -30,7 +30,7 @@ const (
 	upsetServers = 4
 	upsetWindow  = 8
 
-	// When a load begins, the master's measures of it rise unevenly, and it moves
+	// When the load changes, the master's measures of it lag, and it moves
 	// tablets that it later moves back. That is left out of the plots.
 	upsetWarmUp = time.Minute
 	upsetAt     = 20 * time.Second // after the warm-up
