@@ -101,10 +101,11 @@ func (m *message) send(ready time.Duration) {
 func (m *message) transmit(ready time.Duration) {
 	k := m.kernel
 	n := min(m.unsent, hardware.Segment)
-	crossing := k.network.Send(k.now, &m.sender.machine.port, &m.receiver().machine.port, n)
+	to := m.receiver().machine
+	crossing := k.network.Send(k.now, &m.sender.machine.port, &to.port, n)
 	at := ready + crossing.Queue + crossing.Wire
 	if m.unsent -= n; m.unsent == 0 {
-		at += crossing.Latency + m.delay
+		at += crossing.Latency + to.cpu.Lag() + m.delay
 	}
 	if k.onTrace != nil {
 		m.trace(m.sender, Record{Kind: Transmitted, Begin: ready, Queue: crossing.Queue, Service: at - ready - crossing.Queue})

@@ -41,6 +41,7 @@ func (p *Prices) Message(size int) Effort { return p.message + p.messageByte*Eff
 type CPU struct {
 	cores   []queue
 	stretch ratio
+	lag     time.Duration
 	left    float64 // the fraction that other jobs leave
 }
 
@@ -51,6 +52,7 @@ func NewCPU(p *Profile, r *rand.Rand) CPU {
 		share = 0
 	}
 	c := CPU{cores: make([]queue, p.CPU.Cores), left: p.left(share)}
+	c.lag = time.Duration(c.Taken() * float64(p.Background.TimeSlice/2))
 	c.SetSlowdown(1)
 	return c
 }
@@ -66,6 +68,10 @@ func (c *CPU) Slice() Effort { return max(Effort(timeSlice<<ratioBits)/Effort(ma
 
 // Taken returns the fraction of the cores that other jobs take.
 func (c *CPU) Taken() float64 { return 1 - c.left }
+
+// Lag returns how long a message waits, on average, for another job to give up the
+// core that is to receive it: half a time slice, as often as such a job is running.
+func (c *CPU) Lag() time.Duration { return c.lag }
 
 // NextCore returns the core that will be free first.
 func (c *CPU) NextCore() int {

@@ -20,9 +20,10 @@ type Profile struct {
 	Network    NetworkProfile    `yaml:"network"`
 	Background BackgroundProfile `yaml:"background"`
 
-	ClientWindow  int `yaml:"client_window" doc:"calls that a benchmark's client keeps open at once"`
-	ScanStreams   int `yaml:"scan_streams" doc:"parts of a range that a benchmark's client scans at once"`
-	ServerThreads int `yaml:"server_threads" doc:"reads that a benchmark's tablet server works on at once"`
+	ClientWindow  int      `yaml:"client_window" doc:"calls that a benchmark's client keeps open at once"`
+	ScanStreams   int      `yaml:"scan_streams" doc:"parts of a range that a benchmark's client scans at once"`
+	LogBatch      env.Size `yaml:"log_batch" doc:"most bytes that a benchmark's tablet server commits at once"`
+	ServerThreads int      `yaml:"server_threads" doc:"reads that a benchmark's tablet server works on at once"`
 
 	BackgroundLoad float64 `yaml:"background_load" doc:"multiplier on what other people's jobs take; 0 is an idle pool"`
 	UplinkScale    float64 `yaml:"uplink_scale" doc:"multiplier on the rate of every rack uplink and of the root"`
@@ -85,17 +86,18 @@ type NetworkProfile struct {
 // BackgroundProfile describes other people's jobs. They are long-running: what
 // they take of a machine is drawn once for a run.
 type BackgroundProfile struct {
-	BusyMachines float64 `yaml:"busy_machines" doc:"fraction of machines that run other jobs"`
-	CPUShare     float64 `yaml:"cpu_share" doc:"most that other jobs take of a busy machine's cores; each draws a share up to this"`
-	UplinkShare  float64 `yaml:"uplink_share" doc:"fraction of every uplink that other jobs take"`
+	BusyMachines float64       `yaml:"busy_machines" doc:"fraction of machines that run other jobs"`
+	CPUShare     float64       `yaml:"cpu_share" doc:"most that other jobs take of a busy machine's cores; each draws a share up to this"`
+	TimeSlice    time.Duration `yaml:"time_slice" doc:"how long another job keeps a core; a message that finds one running waits for the rest of it"`
+	UplinkShare  float64       `yaml:"uplink_share" doc:"fraction of every uplink that other jobs take"`
 }
 
 // Validate refuses a profile that no machine could have.
 func (p *Profile) Validate() error {
 	c, d, n, b := &p.CPU, &p.Disk, &p.Network, &p.Background
-	for _, duration := range append(c.costs(), &d.ShortSeek, &d.LongSeek, &d.Revolution, &n.Latency) {
+	for _, duration := range append(c.costs(), &d.ShortSeek, &d.LongSeek, &d.Revolution, &n.Latency, &b.TimeSlice) {
 		if *duration < 0 || *duration > time.Second {
-			return errors.New("every CPU cost, seek, revolution and latency must be from 0 to 1s")
+			return errors.New("every CPU cost, seek, revolution, latency and time slice must be from 0 to 1s")
 		}
 	}
 	switch {
@@ -115,6 +117,8 @@ func (p *Profile) Validate() error {
 		return errors.New("every fraction under background must be from 0 to 1")
 	case min(p.ClientWindow, p.ScanStreams, p.ServerThreads) < 1 || max(p.ClientWindow, p.ScanStreams, p.ServerThreads) > 10_000:
 		return errors.New("client_window, scan_streams and server_threads must be from 1 to 10000")
+	case p.LogBatch < 1:
+		return errors.New("log_batch must be at least one byte")
 	case !within(p.BackgroundLoad, 0, 100):
 		return errors.New("background_load must be from 0 to 100")
 	case !within(p.UplinkScale, 0.01, 1000):

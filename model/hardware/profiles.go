@@ -49,7 +49,7 @@ func Default() Profile {
 			Latency: 50 * us, SwitchBuffer: 128 * env.KiB,
 		},
 		Background:   BackgroundProfile{BusyMachines: 0.05, CPUShare: 0.4, UplinkShare: 0.4},
-		ClientWindow: 335, ScanStreams: 4, ServerThreads: 32, BackgroundLoad: 1, UplinkScale: 1,
+		ClientWindow: 335, ScanStreams: 4, ServerThreads: 32, LogBatch: 16 * env.MiB, BackgroundLoad: 1, UplinkScale: 1,
 	}
 }
 

@@ -25,8 +25,8 @@ type driver struct {
 	taken     int // of the batch
 	idle      []*slot
 	window    int
-	streams   int // of a scan
-	drained   env.Cond
+	streams   int      // of a scan
+	moved     env.Cond // to the end of the range, or to no open call
 }
 
 // A slot is room for one open call. Its callbacks are bound once.
@@ -58,27 +58,36 @@ func (d *driver) run() error {
 		s.onWrite, s.onRead = s.wrote, s.read
 		d.idle = append(d.idle, s)
 	}
-	for d.err == nil && !d.meter.over() {
+	for d.going() {
 		r, err := nextRange.Call(d.e, d.scheduler, env.Empty{}, time.Minute)
-		if err != nil || r.From == r.To {
+		if err != nil {
 			return err
 		}
-		d.next, d.end = r.From, r.To
+		if r.From == r.To {
+			break
+		}
 		if d.load.Do == Scan {
-			d.err = d.scanRange()
+			d.err = d.scanRange(r.From, r.To)
 			continue
 		}
-		d.batch.rows, d.taken = d.batch.rows[:0], 0
-		for d.issue(); len(d.idle) < d.window; {
-			d.drained.Wait(d.e, "the last calls of a range")
+		// A range's last calls overlap the first of the next. Waiting for them would
+		// cost the same at any scale, and so would slow down a small run.
+		d.next, d.end = r.From, r.To
+		for d.issue(); d.next < d.end && d.going(); {
+			d.moved.Wait(d.e, "the calls of a range")
 		}
+	}
+	for len(d.idle) < d.window {
+		d.moved.Wait(d.e, "the last calls")
 	}
 	return d.err
 }
 
+func (d *driver) going() bool { return d.err == nil && !d.meter.over() }
+
 // issue starts calls until the window is full or the range is spent.
 func (d *driver) issue() {
-	for len(d.idle) > 0 && d.next < d.end && d.err == nil && !d.meter.over() {
+	for len(d.idle) > 0 && d.next < d.end && d.going() {
 		if d.taken == len(d.batch.rows) {
 			d.batch.fill(d.load, d.next, min(d.next+batchSize, d.end))
 			d.taken = 0
@@ -114,17 +123,18 @@ func (s *slot) finish(err error) {
 	}
 	d.meter.record(s.began, 1)
 	d.idle = append(d.idle, s)
-	if d.issue(); len(d.idle) == d.window {
-		d.drained.Signal()
+	issuing := d.next < d.end
+	if d.issue(); issuing && d.next == d.end || len(d.idle) == d.window {
+		d.moved.Signal()
 	}
 }
 
-// scanRange scans the range in hand, in a few parts at once.
-func (d *driver) scanRange() error {
+// scanRange scans the rows [start, end), in a few parts at once.
+func (d *driver) scanRange(start, end int) error {
 	var parts env.Group
-	n := min(d.streams, d.end-d.next)
+	n := min(d.streams, end-start)
 	for i := range n {
-		from, to := d.next+i*(d.end-d.next)/n, d.next+(i+1)*(d.end-d.next)/n
+		from, to := start+i*(end-start)/n, start+(i+1)*(end-start)/n
 		parts.Go(d.e, "scan", func() error { return d.scan(from, to) })
 	}
 	return parts.Wait(d.e, "the parts of a scan")

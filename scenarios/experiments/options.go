@@ -137,6 +137,9 @@ func (o *Options) config(shape func(*cluster.Shape)) (cluster.Config, error) {
 	if server.Handlers == before.Bigtable.Server.Handlers {
 		server.Handlers = cfg.Hardware.ServerThreads
 	}
+	if server.LogBatch == before.Bigtable.Server.LogBatch {
+		server.LogBatch = cfg.Hardware.LogBatch
+	}
 	if cfg.Shape != before.Shape {
 		return cfg, errors.New("an experiment chooses its own cluster, so --set cannot change the keys under cluster")
 	}

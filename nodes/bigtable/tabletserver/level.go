@@ -1,8 +1,6 @@
 package tabletserver
 
 import (
-	"slices"
-
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/protocol"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
@@ -21,12 +19,8 @@ type level struct {
 	throttled []write // that wait for memory
 }
 
-// maxQueue bounds the requests that wait in any one queue. Past it, the answer
-// is protocol.ErrBusy.
-const maxQueue = 1 << 14
-
 func (l *level) init(e env.Env, cfg Config) {
-	l.handlers = handlerPool{e: e, idle: cfg.Handlers}
+	l.handlers = handlerPool{e: e, idle: cfg.Handlers, limit: cfg.MaxQueue}
 	l.handlers.body = l.handlers.work
 	l.loads.Slots, l.flushes.Slots, l.compactions.Slots = cfg.LoadSlots, cfg.FlushSlots, cfg.CompactionSlots
 }
@@ -43,8 +37,8 @@ func (s *server) levelOf(table protocol.TableID) *level {
 type handlerPool struct {
 	e     env.Env
 	idle  int
-	queue []job
-	next  int    // the first of queue that no handler has taken
+	queue fifo[job]
+	limit int    // of the queue
 	body  func() // work, bound once
 }
 
@@ -55,10 +49,10 @@ type job struct {
 
 // submit queues run, unless the queue is full.
 func (p *handlerPool) submit(run func()) bool {
-	if len(p.queue)-p.next >= maxQueue {
+	if p.queue.len() >= p.limit {
 		return false
 	}
-	p.queue = append(p.queue, job{run, p.e.Cause()})
+	p.queue.push(job{run, p.e.Cause()})
 	if p.idle > 0 {
 		p.idle--
 		p.e.Go("request handler", p.body)
@@ -67,14 +61,12 @@ func (p *handlerPool) submit(run func()) bool {
 }
 
 func (p *handlerPool) work() {
-	for p.next < len(p.queue) {
-		j := p.queue[p.next]
-		if p.next++; 2*p.next >= len(p.queue) {
-			p.queue, p.next = slices.Delete(p.queue, 0, p.next), 0
-		}
+	for p.queue.len() > 0 {
+		j := p.queue.waiting()[0]
+		p.queue.drop(1)
 		p.e.SetCause(j.cause)
 		j.run()
-		if p.next < len(p.queue) {
+		if p.queue.len() > 0 {
 			p.e.Yield() // so that other handlers can use other cores
 		}
 	}

@@ -1,7 +1,6 @@
 package tabletserver
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/commitlog"
@@ -24,8 +23,8 @@ type commitLog struct {
 	resign func(reason string)                                // ends the process
 
 	// The writes that have not been applied, oldest first, and their records.
-	writes  []loggedWrite
-	records []commitlog.Record
+	writes  fifo[loggedWrite]
+	records fifo[commitlog.Record]
 
 	maxBatch                int         // bytes
 	begun, durable, applied batchNumber // the last batch to get so far
@@ -51,7 +50,7 @@ type loggedWrite struct {
 func newCommitLog(s *server) *commitLog {
 	l := &commitLog{
 		e: s.e, cfg: &s.cfg, gfs: s.gfs, dir: s.cell.LogDir(s.id),
-		commit: s.commit, rolled: s.releaseLog, resign: s.resign, maxBatch: commitlog.MaxFrame,
+		commit: s.commit, rolled: s.releaseLog, resign: s.resign, maxBatch: min(int(s.cfg.LogBatch), commitlog.MaxFrame),
 	}
 	for i := range l.writers {
 		l.writers[i] = &logWriter{file: l.newFile(), backoff: retryBackoff()}
@@ -62,16 +61,18 @@ func newCommitLog(s *server) *commitLog {
 
 // add queues a record. Once it is durable, w is committed.
 func (l *commitLog) add(record commitlog.Record, w loggedWrite) {
-	l.records, l.writes = append(l.records, record), append(l.writes, w)
+	l.records.push(record)
+	l.writes.push(w)
 	l.arrival.Signal()
 }
 
-func (l *commitLog) full() bool { return len(l.writes) >= maxQueue }
+func (l *commitLog) full() bool { return l.writes.len() >= l.cfg.MaxQueue }
 
 // hasWriteTo reports whether a write to row has been added and not yet applied.
 func (l *commitLog) hasWriteTo(row rowName) bool {
-	for i := range l.records {
-		if l.records[i].Row == row.key && l.writes[i].tablet.Table == row.table {
+	records, writes := l.records.waiting(), l.writes.waiting()
+	for i := range records {
+		if records[i].Row == row.key && writes[i].tablet.Table == row.table {
 			return true
 		}
 	}
@@ -84,31 +85,34 @@ func (l *commitLog) awaitBatch() { l.batchApplied.Wait(l.e, "the commit log") }
 // run commits one batch after another, for as long as the server lives.
 func (l *commitLog) run() {
 	for {
-		for len(l.writes) == 0 {
+		for l.writes.len() == 0 {
 			l.arrival.Wait(l.e, "a write to commit")
 		}
 		n := l.batchLength()
-		l.e.SetCause(l.writes[0].cause)
+		records, writes := l.records.waiting()[:n], l.writes.waiting()[:n]
+		l.e.SetCause(writes[0].cause)
 		for i := 1; i < n; i++ {
-			l.e.Serves(l.writes[i].cause)
+			l.e.Serves(writes[i].cause)
 		}
-		l.makeDurable(l.records[:n])
+		l.makeDurable(records)
 		l.e.Probe(probeBatchDurable)
 
 		for i := range n {
-			l.commit(&l.writes[i], &l.records[i], l.durable)
+			l.commit(&writes[i], &records[i], l.durable)
 		}
 		l.applied = l.durable
-		l.records, l.writes = slices.Delete(l.records, 0, n), slices.Delete(l.writes, 0, n)
+		l.records.drop(n)
+		l.writes.drop(n)
 		l.batchApplied.Broadcast()
 	}
 }
 
 // batchLength returns how many of the queued writes go into the next batch.
 func (l *commitLog) batchLength() int {
-	n, size := 1, l.records[0].Size()
-	for ; l.cfg.GroupCommit && n < len(l.records); n++ {
-		if size += l.records[n].Size(); size > l.maxBatch {
+	records := l.records.waiting()
+	n, size := 1, records[0].Size()
+	for ; l.cfg.GroupCommit && n < len(records); n++ {
+		if size += records[n].Size(); size > l.maxBatch {
 			break
 		}
 	}

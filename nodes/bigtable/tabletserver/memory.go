@@ -21,7 +21,7 @@ func (s *server) countMemory(t *owned) {
 // throttle holds w back until flushes have made room for it. Otherwise writes that
 // come faster than GFS takes them would fill the server's memory.
 func (s *server) throttle(l *level, w write) {
-	if len(l.throttled) >= maxQueue {
+	if len(l.throttled) >= s.cfg.MaxQueue {
 		s.turnAway(&w, protocol.ErrBusy)
 		return
 	}

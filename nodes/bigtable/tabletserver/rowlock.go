@@ -25,7 +25,7 @@ func (w *write) row() rowName { return rowName{w.Table, w.Mutation.Row} }
 func (s *server) awaitRowLock(w write) {
 	row := w.row()
 	switch lock := s.rowLocks[row]; {
-	case lock != nil && len(lock.queue) < maxQueue:
+	case lock != nil && len(lock.queue) < s.cfg.MaxQueue:
 		lock.queue = append(lock.queue, w)
 		s.e.Probe(probeRowLockWait)
 	case lock == nil && s.levelOf(row.table).handlers.submit(func() { s.serveRowLock(row) }):
