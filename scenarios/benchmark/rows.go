@@ -12,7 +12,7 @@ const (
 	// ValueSize is the length of every value.
 	ValueSize = 1000
 
-	keyDigits = 10
+	keyDigits = 8 // in base 32
 	stampSize = 4 // the real bytes of a value; the rest is filler
 
 	// Family is the column family that loads use unless they name another.
@@ -25,7 +25,7 @@ func Key(n int) string { return string(appendKey(nil, n)) }
 func appendKey(key []byte, n int) []byte {
 	var digits [keyDigits]byte
 	for i := keyDigits - 1; i >= 0; i-- {
-		digits[i], n = '0'+byte(n%10), n/10
+		digits[i], n = "0123456789abcdefghijklmnopqrstuv"[n%32], n/32
 	}
 	return append(key, digits[:]...)
 }
