@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mitchellh/go-wordwrap"
+
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 )
 
@@ -21,9 +23,9 @@ func (t *Terminal) Experiment(e *result.Experiment, report string) {
 		t.table("  ", tab)
 	}
 	for _, note := range append(errorSummary(e), e.Notes...) {
-		t.Linef("\n%s", wrap(note, 100))
+		t.Linef("\n%s", wordwrap.WrapString(note, 100))
 	}
-	t.Report(report)
+	t.report(report)
 }
 
 // conditions states the scale and the hardware, as every output does.

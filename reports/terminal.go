@@ -6,8 +6,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/mitchellh/go-wordwrap"
+
 	"github.com/dustin/go-humanize"
-	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
 	"github.com/tabletop-sim/tabletop/scenarios/result"
@@ -53,7 +54,7 @@ func (t *Terminal) Run(r *result.Run, report string) {
 		t.table("  ", findings(r))
 	}
 	t.violations(r.Violations)
-	t.Report(report)
+	t.report(report)
 	if r.Verdict != result.Pass && r.Replay != "" {
 		t.Linef("\nReplay: %s", oneLine(r.Replay))
 	}
@@ -81,9 +82,9 @@ func (t *Terminal) Sweep(s *result.Sweep, report string) {
 	missed := unreached(s.Probes)
 	t.Linef("  reached %d of %s", len(s.Probes)-len(missed), count(len(s.Probes), "probe"))
 	if len(missed) > 0 {
-		t.Linef("%s", indent("    ", wrap("never reached: "+strings.Join(missed, ", "), 96)))
+		t.Linef("%s", indent("    ", wordwrap.WrapString("never reached: "+strings.Join(missed, ", "), 96)))
 	}
-	t.Report(report)
+	t.report(report)
 	for _, c := range s.Causes {
 		t.Linef("\n%s, %s: %s", oneLine(c.Check), count(len(c.Seeds), "seed"), seedList(c.Seeds, seedsShown))
 		t.Linef("%s", indent("  ", paragraph(c.Message)))
@@ -104,8 +105,8 @@ func (t *Terminal) List(items []result.Item) {
 	t.table("", list)
 }
 
-// Report says where a report is. It prints nothing for an empty path.
-func (t *Terminal) Report(path string) {
+// report says where a report is. It prints nothing for an empty path.
+func (t *Terminal) report(path string) {
 	if path != "" {
 		t.Linef("\nReport: %s", oneLine(path))
 	}
@@ -117,7 +118,7 @@ func (t *Terminal) Table(header []string, rows [][]string) {
 }
 
 // Linef prints a line, in which nothing can act on the terminal.
-func (t *Terminal) Linef(format string, args ...any) { t.line(Printable(fmt.Sprintf(format, args...))) }
+func (t *Terminal) Linef(format string, args ...any) { t.line(printable(fmt.Sprintf(format, args...))) }
 
 // Err returns the error that stopped the printing, if there was one.
 func (t *Terminal) Err() error { return t.err }
@@ -158,17 +159,4 @@ func (t *Terminal) table(margin string, tab table) {
 
 func indent(margin, text string) string {
 	return margin + strings.ReplaceAll(text, "\n", "\n"+margin)
-}
-
-// wrap breaks text between words, into lines of about the given width.
-func wrap(text string, width int) string {
-	var lines []string
-	for _, word := range strings.Fields(text) {
-		if last := len(lines) - 1; last >= 0 && runewidth.StringWidth(lines[last]+" "+word) <= width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return strings.Join(lines, "\n")
 }

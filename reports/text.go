@@ -18,9 +18,9 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Printable returns text with Go's escapes in place of control characters and
+// printable returns text with Go's escapes in place of control characters and
 // bytes that are not UTF-8. Line breaks are kept.
-func Printable(text string) string {
+func printable(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return text
 	}
@@ -38,12 +38,12 @@ func Printable(text string) string {
 	return out.String()
 }
 
-// oneLine is Printable for text that must not start a line of its own.
-func oneLine(text string) string { return strings.ReplaceAll(Printable(text), "\n", `\n`) }
+// oneLine is printable for text that must not start a line of its own.
+func oneLine(text string) string { return strings.ReplaceAll(printable(text), "\n", `\n`) }
 
-// paragraph is Printable for a message that may hold a stack trace, whose tabs are layout.
+// paragraph is printable for a message that may hold a stack trace, whose tabs are layout.
 func paragraph(text string) string {
-	return Printable(strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n\t", "\n    "))
+	return printable(strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n\t", "\n    "))
 }
 
 // count writes "1 fault" or "1,024 faults".
