@@ -14,6 +14,7 @@ type Scheduler struct {
 	delay  time.Duration
 	nodes  []*Node
 	byAddr map[env.Addr]*Node
+	hosted map[*sim.Machine][]*Node
 	cuts   map[*sim.Machine]int // of power
 }
 
@@ -34,7 +35,7 @@ type Node struct {
 
 // NewScheduler returns a scheduler that restarts a process delay after it ends.
 func NewScheduler(k *sim.Kernel, delay time.Duration) *Scheduler {
-	s := &Scheduler{kernel: k, delay: delay, byAddr: map[env.Addr]*Node{}, cuts: map[*sim.Machine]int{}}
+	s := &Scheduler{kernel: k, delay: delay, byAddr: map[env.Addr]*Node{}, hosted: map[*sim.Machine][]*Node{}, cuts: map[*sim.Machine]int{}}
 	k.OnEnd(func(p *sim.Process, _ sim.Ending) {
 		if n := s.byAddr[p.Addr()]; n != nil {
 			k.After(s.delay, n.start)
@@ -47,7 +48,7 @@ func NewScheduler(k *sim.Kernel, delay time.Duration) *Scheduler {
 func (s *Scheduler) Place(m *sim.Machine, addr env.Addr, main func(env.Env)) *Node {
 	env.Assert(s.byAddr[addr] == nil, "an address is placed once")
 	n := &Node{Addr: addr, Machine: m, scheduler: s, main: main}
-	s.nodes, s.byAddr[addr] = append(s.nodes, n), n
+	s.nodes, s.byAddr[addr], s.hosted[m] = append(s.nodes, n), n, append(s.hosted[m], n)
 	n.start()
 	return n
 }
@@ -69,10 +70,8 @@ func (s *Scheduler) CutPower(m *sim.Machine) (restore func()) {
 			return
 		}
 		m.PowerOn()
-		for _, n := range s.nodes {
-			if n.Machine == m {
-				n.start()
-			}
+		for _, n := range s.hosted[m] {
+			n.start()
 		}
 	}
 }
