@@ -101,7 +101,7 @@ func (k *shrinker) hasten() {
 // dropExtras switches off whatever runs beside the workload.
 func (k *shrinker) dropExtras() {
 	k.restore(func(key string) bool {
-		return slices.Contains([]string{"hooks", "paranoid", "schema_changes", "cluster.peer"}, key) || strings.HasSuffix(key, "_workload.rate")
+		return slices.Contains([]string{"hooks", "paranoid", "chubby_workload.rate", "gfs_workload", "schema_changes", "cluster.peer"}, key)
 	})
 	if k.Scenario.FinalRestart && k.Outcome.Result.Violations[0].At > k.Scenario.Duration {
 		k.try(func(s *scenario.Scenario) { s.FinalRestart = false })
