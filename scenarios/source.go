@@ -30,8 +30,8 @@ import (
 //go:embed builtin
 var builtin embed.FS
 
-// NoBug is the value of Changes.Bug that switches a scenario's own bug off.
-const NoBug = "none"
+// noBug is the value of Changes.Bug that switches a scenario's own bug off.
+const noBug = "none"
 
 // Changes are made to a scenario from the command line.
 type Changes struct {
@@ -95,7 +95,7 @@ func (c Changes) apply(s *scenario.Scenario, origins settings.Origins) error {
 	if c.Bug != "" {
 		s.Bug, origins["bug"] = c.Bug, "--bug "+c.Bug
 	}
-	if s.Bug == NoBug {
+	if s.Bug == noBug {
 		s.Bug = ""
 	}
 	return nil

@@ -6,11 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabletop-sim/tabletop/model/check"
 	"github.com/tabletop-sim/tabletop/model/spec"
 	"github.com/tabletop-sim/tabletop/reports"
 	"github.com/tabletop-sim/tabletop/scenarios/history"
-	"github.com/tabletop-sim/tabletop/scenarios/result"
 )
 
 func checkCommand() *cobra.Command {
@@ -28,15 +26,7 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		report := check.History(seen, 1000*int64(*budget))
-		rows := map[[2]string]bool{}
-		for i := range seen.Ops {
-			rows[[2]string{seen.Ops[i].Table, seen.Ops[i].Row}] = true
-		}
-		c := &result.Check{
-			Stamp: result.NewStamp(), Verdict: result.Verdict(report.Verdict), File: args[0],
-			Operations: result.Outcomes(seen.Counts()), Rows: len(rows), Violations: history.Violations(seen, report),
-		}
+		c := history.Check(seen, args[0], 1000*int64(*budget))
 		return cmp.Or(show(out, c, func(t *reports.Terminal) { t.Check(c) }), exitWith(c.Verdict))
 	}
 	return cmd

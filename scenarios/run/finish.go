@@ -119,7 +119,6 @@ func (s *Session) failWaiting(name, message string) {
 
 func (s *Session) outcome() *Outcome {
 	seen := s.load.recorder.History()
-	report := check.History(seen, 0)
 	sc, faults := s.scenario, s.injector.Fired()
 	r := &result.Run{
 		Stamp: result.NewStamp(), Scenario: sc.Name, Description: sc.Description, Seed: sc.Seed, Bugs: strings.Fields(sc.Bug),
@@ -130,13 +129,7 @@ func (s *Session) outcome() *Outcome {
 	}
 	s.reportApp(r)
 	s.reportJob(r)
-	// What a client saw comes first. It came no later than whatever stopped the run.
-	r.Verdict, r.Violations = result.Verdict(report.Verdict), history.Violations(seen, report)
-	if others := append(s.load.violations(), s.violations...); len(others) > 0 {
-		if r.Verdict != result.Fail {
-			r.Verdict, r.Violations = result.Fail, nil
-		}
-		r.Violations = append(r.Violations, others...)
-	}
+	var report check.Report
+	r.Verdict, r.Violations, report = history.Judge(seen, 0, append(s.load.violations(), s.violations...)...)
 	return &Outcome{r, seen, report, s.injector.Used()}
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/run"
 )
 
-// ErrInterrupted means that an advance was cut short. The time that had passed is kept.
-var ErrInterrupted = errors.New("interrupted")
+// errInterrupted means that an advance was cut short. The time that had passed is kept.
+var errInterrupted = errors.New("interrupted")
 
 // stride is how much time passes between looks for an interruption.
 const stride = 10 * time.Second

@@ -122,7 +122,7 @@ func (sh *Shell) play(line string) (command.Output, error) {
 	s := step{line: strings.TrimSpace(line), Interval: result.Interval{From: sh.Now()}}
 	output, err := sh.player.Run(c)
 	if sh.session.stopped {
-		s.line, err = "advance "+settings.FormatDuration(sh.Now()-s.From), ErrInterrupted
+		s.line, err = "advance "+settings.FormatDuration(sh.Now()-s.From), errInterrupted
 	}
 	// A command that failed may still have sent messages, so a replay needs it.
 	if !errors.Is(err, command.ErrRefused) {

@@ -191,7 +191,7 @@ func TestCompletion(t *testing.T) {
 func TestAnInterruptedAdvanceKeepsTheTimeThatPassed(t *testing.T) {
 	cut, whole := open(t, idle), open(t, idle)
 	looks := 0
-	if err := cut.ExecuteUntil("advance 24h", func() bool { looks++; return looks == 3 }); !errors.Is(err, ErrInterrupted) {
+	if err := cut.ExecuteUntil("advance 24h", func() bool { looks++; return looks == 3 }); !errors.Is(err, errInterrupted) {
 		t.Fatalf("the error is %v", err)
 	}
 	whole.types("advance 30s")

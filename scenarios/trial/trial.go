@@ -86,19 +86,13 @@ func (t *Trial) Watch(s Scenario, attach func(*sim.Kernel)) *Outcome {
 	w.play(t.Play)
 
 	seen := w.recorder.History()
-	report := check.History(seen, 0)
+	verdict, violations, report := history.Judge(seen, 0, w.violations...)
 	fired := w.fired()
 	r := &result.Run{
 		Stamp: result.NewStamp(), Scenario: t.Name, Description: t.Description, Seed: s.Seed,
-		Verdict: result.Verdict(report.Verdict), Violations: history.Violations(seen, report),
+		Verdict: verdict, Violations: violations,
 		Fingerprint: w.Fingerprint(), Events: w.Events(), SimulatedSeconds: float64(w.Now().Milliseconds()) / 1e3,
 		Operations: result.Outcomes(seen.Counts()), FaultsFired: len(fired), Faults: fired, Probes: w.Probes(),
-	}
-	if w.violation != nil {
-		if r.Verdict != result.Fail {
-			r.Verdict, r.Violations = result.Fail, nil
-		}
-		r.Violations = append(r.Violations, *w.violation)
 	}
 	return &Outcome{s, r, seen, report}
 }

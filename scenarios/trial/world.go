@@ -22,13 +22,13 @@ type World struct {
 	// Operations is the size of the workload in this run.
 	Operations int
 
-	nodes     map[env.Addr]*node
-	roles     map[string]func() env.Addr
-	faults    []Fault
-	strikes   []*strike
-	healed    bool
-	recorder  *history.Recorder
-	violation *result.Violation
+	nodes      map[env.Addr]*node
+	roles      map[string]func() env.Addr
+	faults     []Fault
+	strikes    []*strike
+	healed     bool
+	recorder   *history.Recorder
+	violations []result.Violation // only the first
 }
 
 type node struct {
@@ -106,8 +106,8 @@ func (w *World) Failf(check, format string, args ...any) {
 }
 
 func (w *World) fail(v result.Violation) {
-	if w.violation == nil {
-		w.violation = &v
+	if w.violations == nil {
+		w.violations = []result.Violation{v}
 		w.Stop()
 	}
 }
@@ -141,12 +141,12 @@ func (w *World) Pass(d time.Duration) {
 
 // runUntil reports whether something stopped the kernel before end.
 func (w *World) runUntil(end time.Duration) bool {
-	if w.violation == nil {
+	if w.violations == nil {
 		if f, failed := errors.AsType[*sim.Failure](w.Run(end)); failed {
 			w.fail(result.Violation{Check: string(f.Kind), Message: f.Error(), At: f.At, Node: string(f.Process)})
 		}
 	}
-	if w.violation != nil {
+	if w.violations != nil {
 		panic(abandoned{})
 	}
 	return w.Now() < end

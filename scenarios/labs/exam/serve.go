@@ -14,8 +14,8 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 )
 
-// MemoryLimit is the most memory that one test may take, in bytes.
-const MemoryLimit = 1 << 30
+// memoryLimit is the most memory that one test may take, in bytes.
+const memoryLimit = 1 << 30
 
 // Question asks a grader's child process to run one test.
 type Question struct {
@@ -45,7 +45,7 @@ func Serve(tests []Test) {
 	go func() { answers <- Answer{Failure: tests[q.Test].FirstFailure(q.Seeds)} }()
 	go func() {
 		awaitGluttony()
-		answers <- Answer{Stopped: fmt.Sprintf("it took more than %d MiB of memory", MemoryLimit>>20)}
+		answers <- Answer{Stopped: fmt.Sprintf("it took more than %d MiB of memory", memoryLimit>>20)}
 	}()
 	if text, err = json.Marshal(<-answers); err == nil {
 		err = os.WriteFile(os.Args[2], text, 0o600)
@@ -59,11 +59,11 @@ func Serve(tests []Test) {
 func awaitGluttony() {
 	// The collector works hard well below the limit, so that garbage does not count.
 	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(MemoryLimit / 2)
-	debug.SetMaxStack(MemoryLimit / 16)
+	debug.SetMemoryLimit(memoryLimit / 2)
+	debug.SetMaxStack(memoryLimit / 16)
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(10 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > MemoryLimit {
+		if metrics.Read(heap); heap[0].Value.Uint64() > memoryLimit {
 			return
 		}
 	}
