@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mitchellh/go-wordwrap"
-
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 )
 
@@ -23,7 +21,7 @@ func (t *Terminal) Experiment(e *result.Experiment, report string) {
 		t.table("  ", tab)
 	}
 	for _, note := range append(errorSummary(e), e.Notes...) {
-		t.Linef("\n%s", wordwrap.WrapString(note, 100))
+		t.Linef("\n%s", wrap(note, 100))
 	}
 	t.report(report)
 }

@@ -6,8 +6,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mitchellh/go-wordwrap"
-
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
@@ -82,7 +80,7 @@ func (t *Terminal) Sweep(s *result.Sweep, report string) {
 	missed := unreached(s.Probes)
 	t.Linef("  reached %d of %s", len(s.Probes)-len(missed), count(len(s.Probes), "probe"))
 	if len(missed) > 0 {
-		t.Linef("%s", indent("    ", wordwrap.WrapString("never reached: "+strings.Join(missed, ", "), 96)))
+		t.Linef("%s", indent("    ", wrap("never reached: "+strings.Join(missed, ", "), 96)))
 	}
 	t.report(report)
 	for _, c := range s.Causes {

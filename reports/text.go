@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"github.com/mitchellh/go-wordwrap"
 )
 
 // printable returns text with Go's escapes in place of control characters and
@@ -78,3 +79,7 @@ func span(seconds float64) string {
 		return figure(seconds) + " s"
 	}
 }
+
+// wrap breaks text into lines. Its escapes come first, since they take up room and
+// the library drops bytes that are not UTF-8.
+func wrap(text string, width uint) string { return wordwrap.WrapString(printable(text), width) }
