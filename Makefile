@@ -25,9 +25,9 @@ test:
 labs:
 	go test -tags labs -timeout 20m ./scenarios/labs
 
-# Run every benchmark once, one package at a time.
+# Run every benchmark, one package at a time. A long one runs once.
 bench:
-	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 1h ./...
+	go test -p 1 -run '^$$' -bench . -benchtime 100ms -timeout 1h ./...
 
 # Run go vet, the determinism analyzer, and golangci-lint with the import rules.
 lint:

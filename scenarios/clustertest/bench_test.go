@@ -39,7 +39,11 @@ func (t table) create(c *clustertest.Cluster) *client.Table {
 		cells = append(cells, t.set(i%t.rows, i/t.rows%t.columns))
 	}
 	created := c.Create("t", splits...)
-	c.Do(func(env.Env, *cluster.Libraries) { c.Check(applyAll(created, cells...)) })
+	c.Do(func(_ env.Env, libs *cluster.Libraries) {
+		// With a limit on versions, the rows keep their size however long the benchmark runs.
+		c.Check(libs.Bigtable.AlterTable("t", bigtable.Change{UpdateFamilies: []bigtable.Family{{Name: "f", MaxVersions: t.versions}}}))
+		c.Check(applyAll(created, cells...))
+	})
 	return created
 }
 
