@@ -121,7 +121,7 @@ func (w Wait) String() string {
 func (k *Kernel) Waits() []Wait {
 	env.Assert(k.turn.process == nil, "tasks are inspected between turns")
 	var waits []Wait
-	for _, p := range k.processes {
+	for _, p := range k.Processes() {
 		for _, t := range p.tasks {
 			if t.why == "" {
 				continue // it has not started

@@ -68,12 +68,11 @@ type Kernel struct {
 	idleMessages pool[message]
 
 	instruments
-	options   Options
-	profile   hardware.Profile
-	machines  []*Machine
-	processes []*Process // the living, in order of starting
-	dying     []*Process
-	started   uint64
+	options  Options
+	profile  hardware.Profile
+	machines []*Machine
+	dying    []*Process
+	started  uint64
 
 	clockError time.Duration
 
@@ -183,10 +182,9 @@ func (k *Kernel) Close() {
 		return
 	}
 	k.turn, k.host = turn{}, nil
-	for _, p := range k.processes {
-		p.dead = true
+	for _, p := range k.Processes() {
+		p.dead, p.machine.processes, k.dying = true, nil, append(k.dying, p)
 	}
-	k.dying, k.processes = append(k.dying, k.processes...), nil
 	k.reap()
 	for t := k.idleTasks.get(); t != nil; t = k.idleTasks.get() {
 		if t.stop != nil {

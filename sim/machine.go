@@ -19,11 +19,12 @@ type Machine struct {
 	kernel *Kernel
 	place  env.Place
 
-	random  *rand.Rand
-	disks   []hardware.Disk
-	cache   hardware.PageCache
-	volumes []*Volume
-	files   int // ever made, to deal them out among the disks
+	random    *rand.Rand
+	disks     []hardware.Disk
+	cache     hardware.PageCache
+	processes []*Process // the living, oldest first
+	volumes   []*Volume
+	files     int // ever made, to deal them out among the disks
 }
 
 // AddMachine adds a machine to a rack. Both are numbered from 0.
@@ -49,11 +50,6 @@ func (k *Kernel) Machines() []*Machine { return k.machines }
 // Place returns the numbers of the machine and its rack.
 func (m *Machine) Place() env.Place { return m.place }
 
-// Processes returns the machine's living processes.
-func (m *Machine) Processes() []*Process {
-	return slices.DeleteFunc(m.kernel.Processes(), func(p *Process) bool { return p.machine != m })
-}
-
 // Powered reports whether the machine is on.
 func (m *Machine) Powered() bool { return !m.off }
 
@@ -61,7 +57,7 @@ func (m *Machine) Powered() bool { return !m.off }
 // synced. Until PowerOn it answers nothing, not even with a refusal.
 func (m *Machine) PowerOff() {
 	m.off = true
-	for _, p := range m.Processes() {
+	for _, p := range slices.Clone(m.processes) {
 		p.end("power loss", false)
 	}
 	for _, v := range m.volumes {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -55,7 +56,7 @@ func (k *Kernel) Start(m *Machine, addr env.Addr, main func(env.Env)) *Process {
 	p.name = string(addr) + "#" + strconv.Itoa(at.lives)
 	p.random, p.chance = k.Stream(p.name), k.Stream(p.name+"/chance")
 	at.process = p
-	k.processes = append(k.processes, p)
+	m.processes = append(m.processes, p)
 	k.trace(p, Record{Kind: Started})
 	p.Go("main", func() {
 		p.SetCause(0)
@@ -73,7 +74,14 @@ func (k *Kernel) Process(addr env.Addr) *Process {
 }
 
 // Processes returns the living processes, oldest first.
-func (k *Kernel) Processes() []*Process { return slices.Clone(k.processes) }
+func (k *Kernel) Processes() []*Process {
+	var all []*Process
+	for _, m := range k.machines {
+		all = append(all, m.processes...)
+	}
+	slices.SortFunc(all, func(a, b *Process) int { return cmp.Compare(a.number, b.number) })
+	return all
+}
 
 // Addr implements env.Env.
 func (p *Process) Addr() env.Addr { return p.addr }
@@ -126,7 +134,7 @@ func (p *Process) end(reason string, exited bool) {
 	}
 	k := p.kernel
 	p.dead, p.listeners, p.volume.unstalled = true, nil, env.Cond{}
-	k.processes = slices.DeleteFunc(k.processes, func(q *Process) bool { return q == p })
+	p.machine.processes = slices.DeleteFunc(p.machine.processes, func(q *Process) bool { return q == p })
 	k.dying = append(k.dying, p)
 	k.trace(p, Record{Kind: Ended, Text: reason})
 	for _, observe := range k.onEnd {
