@@ -13,15 +13,17 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-// oneArgument accepts exactly one argument, and otherwise says what it should be.
-func oneArgument(what string) cobra.PositionalArgs {
+// arguments accepts from least to most of them, and otherwise says what they should be.
+func arguments(least, most int, what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("%s takes one argument, %s, and was given %d", cmd.Name(), what, len(args))
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s takes %s, and was given %d", cmd.Name(), what, len(args))
 		}
 		return nil
 	}
 }
+
+func oneArgument(what string) cobra.PositionalArgs { return arguments(1, 1, "one argument, "+what) }
 
 // scenarioArgument is the Args of a command that takes a SCENARIO.
 var scenarioArgument = oneArgument("a built-in scenario (see tabletop list) or a YAML file")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -31,7 +32,7 @@ results.json of Gradescope. For several it prints CSV, or with --json an array.
 Exit codes: 0 every submission has full marks, 1 points were lost, 2 nothing was graded.`,
 		Example: `  tabletop lab grade ../ada --lab 0
   tabletop lab grade ../class/* --lab 3 --out out/lab3`,
-		Args: cobra.MinimumNArgs(1),
+		Args: arguments(1, math.MaxInt, "the directories of submissions"),
 	}
 	open := addGraderFlags(cmd)
 	out := addOutputFlags(cmd, "", "grades.csv, and grades.json with the reasons,")

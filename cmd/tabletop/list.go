@@ -50,7 +50,7 @@ func listCommand() *cobra.Command {
 		Example: `  tabletop list
   tabletop list bugs
   tabletop list settings --json`,
-		Args:      cobra.MaximumNArgs(1),
+		Args:      arguments(0, 1, "one kind of thing or none"),
 		ValidArgs: kinds,
 	}
 	out := addJSONFlag(cmd)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +26,7 @@ shards. A shard that is missing or unfinished is named, and can be run again alo
 		Example: `  tabletop sweep chaos --seeds 1..200 --shard 1/2 --out out/1
   tabletop sweep chaos --seeds 1..200 --shard 2/2 --out out/2
   tabletop merge out/1 out/2 --out out/all`,
-		Args: cobra.MinimumNArgs(1),
+		Args: arguments(1, math.MaxInt, "the directories that shards wrote to"),
 	}
 	out := addOutputFlags(cmd, "", "the joined result and its report")
 	cmd.RunE = func(_ *cobra.Command, dirs []string) error {

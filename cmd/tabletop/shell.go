@@ -33,7 +33,7 @@ there was one, or with 1 if a check failed.`,
 		Example: `  tabletop shell
   tabletop shell paused-server --seed 3
   printf 'createtable t families=f\nset t r f:q=hello\nlookup t r\n' | tabletop shell`,
-		Args: cobra.MaximumNArgs(1),
+		Args: arguments(0, 1, "one scenario or none"),
 	}
 	flags := addScenarioFlags(cmd).withSeed()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

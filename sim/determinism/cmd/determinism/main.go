@@ -1,4 +1,4 @@
-// Determinism runs the determinism analyzer on the packages named:
+// Command determinism runs the determinism analyzer on the packages named:
 //
 //	go run ./sim/determinism/cmd/determinism ./...
 package main
