@@ -88,8 +88,12 @@ func (t *task) loop(yield func(struct{}) bool) {
 //
 //go:noinline
 func growStack(i int) byte {
-	var frame [5 << 10]byte
-	return frame[i]
+	if i == 0 {
+		return 0 // the frame has been reserved, and need not be touched
+	}
+	var frame [10 << 10]byte
+	frame[i] = 1
+	return frame[i-1]
 }
 
 func (t *task) run() {
