@@ -24,30 +24,35 @@ type stopper func() error
 // at the moment that it is sent.
 func call[Req, Reply env.Message](c *Client, method env.Method[Req, Reply], timeout time.Duration, stop stopper, request func(chubby.Epoch) Req) (Reply, error) {
 	for {
-		var reply Reply
+		var a attempt[Reply]
 		if err := c.findMaster(stop); err != nil {
-			return reply, err
+			return a.reply, err
 		}
-		var (
-			err      error
-			answered bool
-			wake     env.Cond
-			epoch    = c.epoch
-		)
-		method.Start(c.e, c.master, request(epoch), timeout, func(r Reply, e error) {
-			reply, err, answered = r, e, true
-			wake.Signal()
-		})
-		for !answered && c.epoch == epoch && stop() == nil {
-			c.wait(&wake, "the Chubby master", env.Forever)
+		epoch := c.epoch
+		method.Start(c.e, c.master, request(epoch), timeout, a.answer)
+		for !a.answered && c.epoch == epoch && stop() == nil {
+			c.wait(&a.wake, "the Chubby master", env.Forever)
 		}
-		if answered && !errors.Is(err, chubby.ErrNotMaster) && !errors.Is(err, env.ErrTimeout) && !errors.Is(err, env.ErrRefused) {
-			return reply, err
+		if err := a.err; a.answered && !errors.Is(err, chubby.ErrNotMaster) && !errors.Is(err, env.ErrTimeout) && !errors.Is(err, env.ErrRefused) {
+			return a.reply, err
 		}
-		if answered && c.epoch == epoch {
+		if a.answered && c.epoch == epoch {
 			c.master = ""
 		}
 	}
+}
+
+// attempt is one sending of a request.
+type attempt[Reply env.Message] struct {
+	reply    Reply
+	err      error
+	answered bool
+	wake     env.Cond
+}
+
+func (a *attempt[Reply]) answer(reply Reply, err error) {
+	a.reply, a.err, a.answered = reply, err, true
+	a.wake.Signal()
 }
 
 // findMaster blocks until some replica is thought to be master (section 2.2).
