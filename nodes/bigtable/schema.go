@@ -10,6 +10,8 @@ import (
 // Schema describes one table. It is kept in Chubby, access lists included. Make
 // one with NewSchema and the next with Alter; never change one in place.
 type Schema struct {
+	_ struct{} `cbor:",toarray"`
+
 	Name     string
 	Version  uint64          // rises with each Alter
 	Families []Family        // in order of name
@@ -30,6 +32,8 @@ type FamilyID uint32
 // Family is a column family: the unit of access control, accounting and garbage
 // collection.
 type Family struct {
+	_ struct{} `cbor:",toarray"`
+
 	Name  string
 	ID    FamilyID // set by NewSchema and Alter
 	Group string   // its locality group; empty means DefaultGroup
@@ -69,6 +73,8 @@ const DefaultGroup = "default"
 // LocalityGroup is a set of families that are stored together, in SSTables of
 // their own (section 6). Its settings never change an answer.
 type LocalityGroup struct {
+	_ struct{} `cbor:",toarray"`
+
 	Name        string
 	BlockSize   env.Size // zero means the tablet server's setting
 	Compression Compression
