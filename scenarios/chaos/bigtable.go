@@ -11,19 +11,23 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-func drawBigtable(d dice, s *scenario.Scenario) {
+func drawBigtable(d dice, s *scenario.Scenario, busy bool) {
 	b := &s.Cluster.Bigtable
-	drawTabletServer(d, &b.Server)
+	drawTabletServer(d, &b.Server, busy)
 	drawStorage(d, &b.Server.Storage)
 	drawMaster(d, &b.Master, b.Server.SplitSize, s.Cluster.GFS.Master.ChunkSize)
 	drawClient(d, &b.Client)
-	if d.percent(25) {
+	if d.percent(20) {
 		s.SchemaChanges = d.seconds(4, 15)
 	}
 }
 
-func drawTabletServer(d dice, c *tabletserver.Config) {
+func drawTabletServer(d dice, c *tabletserver.Config, busy bool) {
 	c.MemtableSize = pick[env.Size](d, 2, 4, 8, 8, 8, 16, 16, 16, 64, 64) * env.KiB
+	scarce := 25
+	if busy {
+		c.MemtableSize, scarce = pick[env.Size](d, 2, 4, 4, 8, 8, 8, 16, 16, 64)*env.KiB, 50
+	}
 	c.MemtableBudget = c.MemtableSize * pick[env.Size](d, 3, 16, 1024)
 	c.SplitSize = pick[env.Size](d, 8, 16, 16, 32, 32, 32, 64, 64) * env.KiB
 	c.MajorInterval = pick(d, 0, 0, 0, time.Minute, 150*time.Second, 150*time.Second)
@@ -32,7 +36,7 @@ func drawTabletServer(d dice, c *tabletserver.Config) {
 	c.LogTimeout, c.LogFailureLimit = d.seconds(3, 10), d.seconds(20, 60)
 	c.LogFileSize = pick[env.Size](d, 4, 16, 16, 32, 64, 1024) * env.KiB
 	c.MaxLogFiles = pick(d, 2, 8, 8)
-	if d.percent(30) {
+	if d.percent(scarce) {
 		c.Handlers, c.LoadSlots, c.FlushSlots, c.CompactionSlots = 1+d.IntN(2), 1+d.IntN(2), 1, 1
 	}
 }
@@ -40,7 +44,7 @@ func drawTabletServer(d dice, c *tabletserver.Config) {
 func drawStorage(d dice, c *tablet.Config) {
 	c.BlockSize = pick(d, 256, env.KiB, 4*env.KiB)
 	c.BlockCacheSize = pick(d, 0, 8*env.KiB, env.MiB, env.MiB, env.MiB)
-	c.ScanCacheSize = pick(d, 0, 2*env.KiB, env.MiB)
+	c.ScanCacheSize = pick(d, 0, 2*env.KiB, 64*env.KiB)
 	c.ReadAhead = pick(d, 0, env.MiB, env.MiB, env.MiB)
 	c.MaxSSTables = pick(d, 2, 3, 4, 6)
 	c.BloomFilters, c.Compression, c.InMemoryGroups = d.percent(85), d.percent(85), d.percent(85)
@@ -58,6 +62,6 @@ func drawMaster(d dice, c *master.Config, splitSize, chunkSize env.Size) {
 func drawClient(d dice, c *client.Config) {
 	c.Deadline = d.seconds(10, 60)
 	c.Prefetch = pick(d, 1, 4, 64, 64)
-	c.LocationCache = d.percent(98)
+	c.LocationCache = d.percent(99)
 	c.ScanBatch = pick(d, 100, env.KiB, 4*env.KiB, 64*env.KiB, 64*env.KiB, 64*env.KiB)
 }

@@ -8,6 +8,7 @@
 package chaos
 
 import (
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -21,25 +22,45 @@ import (
 // Name is the name of the built-in scenario.
 const Name = "chaos"
 
+// The clients and the faults have this long. With the healing and the final checks, a
+// run comes to over three minutes on average.
+const duration = 150 * time.Second
+
 // Calm returns the scenario of a seed without its faults.
 func Calm(seed uint64) *scenario.Scenario {
 	s := calmBigtable(seed)
-	if d := newDice(seed, "job"); d.percent(12) {
+	if d, has := jobDice(seed); has {
 		drawMapReduce(d, s)
 	}
 	return s
 }
 
+func jobDice(seed uint64) (_ dice, hasJob bool) {
+	d := newDice(seed, "job")
+	return d, d.percent(12)
+}
+
+// isBusy reports whether a run presses on Bigtable's storage. A write costs the host
+// ten times what a read does, and many bugs need plenty of writes, small memtables
+// and scarce slots all at once. So those are drawn together, in a minority of the
+// runs, and never beside a job, which takes most of the faults.
+func isBusy(seed uint64) bool {
+	_, hasJob := jobDice(seed)
+	// Multiples of the golden ratio spread evenly, so even a short sweep has its share.
+	const golden = 0x9e3779b97f4a7c15
+	return !hasJob && seed*golden < math.MaxUint64/100*30
+}
+
 func calmBigtable(seed uint64) *scenario.Scenario {
-	s := scenario.Default()
-	s.Name, s.Seed, s.Duration = Name, seed, 3*time.Minute
+	s, busy := scenario.Default(), isBusy(seed)
+	s.Name, s.Seed, s.Duration = Name, seed, duration
 	s.Description = "Cluster, sizes, workload and faults, all drawn from the seed"
 	// Each part has its own dice, so a change to one leaves the others' draws alone.
 	drawShape(newDice(seed, "shape"), &s.Cluster.Shape)
 	drawChubby(newDice(seed, "chubby"), s)
 	drawGFS(newDice(seed, "gfs"), s)
-	drawBigtable(newDice(seed, "bigtable"), s)
-	s.Workload = workload.Draw(newDice(seed, "workload").Rand)
+	drawBigtable(newDice(seed, "bigtable"), s, busy)
+	s.Workload = workload.Draw(newDice(seed, "workload").Rand, busy)
 
 	d := newDice(seed, "run")
 	s.Paranoid, s.FinalRestart = d.percent(3), d.percent(50)
@@ -60,8 +81,8 @@ func drawShape(d dice, s *cluster.Shape) {
 	s.Clients = pick(d, 3, 4, 5)
 	s.Racks = pick(d, 1, 2, 3)
 	s.Masters = pick(d, 1, 1, 2)
-	s.GFSMasters = pick(d, 1, 1, 1, 3)
-	s.Peer = d.percent(3)
+	s.GFSMasters = pick(d, 1, 1, 1, 1, 1, 3)
+	s.Peer = d.percent(2)
 	s.RestartDelay = pick(d, 100*time.Millisecond, 2*time.Second, 2*time.Second, 10*time.Second)
 	if d.percent(25) {
 		s.Machines = max(s.Chunkservers, s.LockReplicas) + d.IntN(3)

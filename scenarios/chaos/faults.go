@@ -36,8 +36,8 @@ func Faults(seed uint64, s *scenario.Scenario) []fault.Fault {
 	w.chooseJobs()
 	w.setClocks()
 	w.operate()
-	// The numbers below are for three minutes.
-	for range min(max(s.Duration/(3*time.Minute), 1), fault.MaxFaults/100) {
+	// The numbers below are for a run of the usual length.
+	for range min(max(s.Duration/duration, 1), fault.MaxFaults/100) {
 		for range pick(w.dice, 1, 1, 2, 3, 4) {
 			w.burst(w.within(0, s.Duration))
 		}

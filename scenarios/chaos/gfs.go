@@ -21,13 +21,13 @@ func drawGFS(d dice, s *scenario.Scenario) {
 	server.ScrubInterval = pick(d, 0, 10*time.Second, time.Minute)
 	client.Deadline = d.seconds(10, 60)
 	client.Chain = d.percent(85)
-	s.GFSWorkload = pick(d, 0, 0, 0, 20*time.Second, 10*time.Second, 5*time.Second)
+	s.GFSWorkload = pick(d, 0, 0, 0, 0, 0, 20*time.Second, 10*time.Second, 10*time.Second)
 	// Pushing doubles the messages of a run, and small packets multiply them.
 	switch n := d.IntN(100); {
 	case n < 4:
 		client.PacketSize, client.TransferSize = env.KiB, 2*env.KiB
-	case n < 20:
-	case n < 50:
+	case n < 14:
+	case n < 40:
 		client.InlineSize = env.KiB
 	default:
 		client.InlineSize = 64 * env.KiB

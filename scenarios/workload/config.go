@@ -68,16 +68,21 @@ func DefaultConfig() Config {
 	}
 }
 
-// Draw returns a random workload of 2,000 operations in three minutes. It leaves
-// some kinds of operation out altogether, since one kind can repair the damage
-// that would have exposed a bug in another.
-func Draw(r *rand.Rand) Config {
+// Draw returns a random workload of 2,000 operations in two and a half minutes. A busy
+// one writes about as often as it reads. It leaves some kinds of operation out
+// altogether, since one kind can repair the damage that would have exposed a bug in another.
+func Draw(r *rand.Rand, busy bool) Config {
 	c := DefaultConfig()
 	c.Kind = pick(r, Rich, Rich, Rich, Rich, Register)
-	c.Rows = pick(r, 8, 20, 40, 40, 80, 150)
-	c.Rate = 11.25
+	c.Rate = 13.4
+	c.Rows, c.Tablets = pick(r, 8, 8, 20, 20, 40, 40), pick(r, 1, 1, 2, 2, 3, 5)
 	c.ValueSize = pick[env.Size](r, 0, 30, 60, 120, 250)
-	c.Tablets = pick(r, 1, 2, 3, 5, 8)
+	// The few writes of a run that mostly reads stay longer in the log before a flush makes them safe.
+	reading, groups := pick(r, 6, 16, 24, 24), pick(r, 1, 1, 1, 1, 2)
+	if busy {
+		c.Rows, c.Tablets = pick(r, 8, 20, 40, 40, 80, 150), pick(r, 1, 2, 3, 5, 8)
+		reading, groups = pick(r, 1, 1, 1, 2), pick(r, 1, 1, 2, 2, 3)
+	}
 	for _, weight := range []*int{&c.Mix.Get, &c.Mix.Put, &c.Mix.Delete, &c.Mix.Read} {
 		*weight = *weight * pick(r, 1, 2, 2, 3) / 2
 	}
@@ -86,16 +91,13 @@ func Draw(r *rand.Rand) Config {
 	} {
 		*weight *= pick(r, 0, 1, 1, 1, 2)
 	}
-	// A write costs the host ten times what a read does, so most runs mostly read.
-	// Their few writes also stay longer in the log before a flush makes them safe.
-	reading := pick(r, 1, 1, 3, 6, 6, 10)
 	c.Mix.Get, c.Mix.Read = c.Mix.Get*reading, c.Mix.Read*max(reading/2, 1)
 	c.HotPercent, c.RacePercent, c.ImpatientPercent = pick(r, 0, 10, 30), pick(r, 5, 15, 30), pick(r, 0, 0, 5, 30)
 	c.Quiet = pick(r, 0, 0, 5*time.Second, 20*time.Second)
 	c.StaleClients, c.Window = r.IntN(3), pick(r, 1, 2, 4, 8)
 	if c.Kind == Rich {
 		c.Guests = r.IntN(2)
-		c.Families, c.Groups = drawSchema(r)
+		c.Families, c.Groups = drawSchema(r, groups)
 	}
 	return c
 }

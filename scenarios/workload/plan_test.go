@@ -12,7 +12,7 @@ import (
 )
 
 func planOf(c Config, seed uint64) Config {
-	return c.Expand(rand.New(rand.NewPCG(seed, 0)), 5, 3*time.Minute)
+	return c.Expand(rand.New(rand.NewPCG(seed, 0)), 5, 150*time.Second)
 }
 
 func TestRegisterUsesFiveOperationsAtItsRate(t *testing.T) {
@@ -23,8 +23,8 @@ func TestRegisterUsesFiveOperationsAtItsRate(t *testing.T) {
 		kinds[op.Kind] = len(op.Mutations) == 0
 	}
 	want := map[spec.Kind]bool{spec.Get: true, spec.Put: true, spec.Delete: true, spec.CAS: true, spec.Increment: true}
-	if !reflect.DeepEqual(kinds, want) || len(plan) < 3400 || len(plan) > 3800 {
-		t.Errorf("%d operations in 180 s at 20 a second, of kinds %v", len(plan), kinds)
+	if !reflect.DeepEqual(kinds, want) || len(plan) < 2800 || len(plan) > 3200 {
+		t.Errorf("%d operations in 150 s at 20 a second, of kinds %v", len(plan), kinds)
 	}
 }
 
@@ -32,9 +32,9 @@ func TestDrawnWorkloadsAreValidListsOfUniqueValues(t *testing.T) {
 	const seeds = 12
 	total := 0
 	for seed := range uint64(seeds) {
-		drawn := Draw(rand.New(rand.NewPCG(seed, 1)))
+		drawn := Draw(rand.New(rand.NewPCG(seed, 1)), seed%2 == 0)
 		list := planOf(drawn, seed)
-		for _, err := range []error{drawn.Validate(), list.Validate(), list.Fits(5, 3*time.Minute)} {
+		for _, err := range []error{drawn.Validate(), list.Validate(), list.Fits(5, 150*time.Second)} {
 			if err != nil {
 				t.Fatalf("seed %d: %v", seed, err)
 			}

@@ -48,8 +48,8 @@ func (c Config) families() []Family {
 	}
 }
 
-func drawSchema(r *rand.Rand) ([]Family, []Group) {
-	groups := make([]Group, pick(r, 1, 1, 2, 2, 3))
+func drawSchema(r *rand.Rand, localityGroups int) ([]Family, []Group) {
+	groups := make([]Group, localityGroups)
 	for i := range groups {
 		groups[i] = Group{
 			Name:        fmt.Sprint("group", i),
