@@ -19,7 +19,7 @@ func TestRecordReadsBackWholeOrNotAtAll(t *testing.T) {
 	if got, ok := decodeRecord(data); !ok || !reflect.DeepEqual(got, want) {
 		t.Errorf("read back %+v, %v", got, ok)
 	}
-	for n := range len(data) {
+	for n := range data {
 		if got, ok := decodeRecord(data[:n]); ok && (got.Snapshot != nil || len(got.Votes) != len(want.Votes)) {
 			t.Errorf("the first %d bytes read as %+v", n, got)
 		}
