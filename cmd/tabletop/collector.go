@@ -17,6 +17,7 @@ var ballast []byte
 // cost a long run gigabytes.
 func tuneCollector(jobs int) {
 	if os.Getenv("GOGC") == "" {
+		ballast = nil // or the collection that the new one starts would count both
 		ballast = make([]byte, (32+32*min(jobs, runtime.GOMAXPROCS(0)))<<20)
 	}
 }
