@@ -1,6 +1,10 @@
 package hardware
 
-import "time"
+import (
+	"time"
+
+	"github.com/tabletop-sim/tabletop/sim/env"
+)
 
 // Pool returns the machines of Default as the benchmarks use them. Every constant
 // that is set here is fitted, by "tabletop calibrate", to the columns of Figure 6
@@ -8,9 +12,9 @@ import "time"
 func Pool() Profile {
 	const us = time.Microsecond
 	p := shipped()
-	p.CPU.Message, p.CPU.MessageBytes = 104*us, 4300
-	p.CPU.Parse, p.CPU.Lookup, p.CPU.Insert = 46*us, 25*us, 10*us
-	p.ClientWindow, p.ScanStreams, p.ServerThreads = 335, 4, 32
-	p.Background.CPUShare, p.Background.UplinkShare = 0.4, 0.4
+	p.CPU.Message, p.CPU.MessageBytes = 47*us, 2700
+	p.CPU.Parse, p.CPU.Lookup, p.CPU.Insert = 48*us, 58*us, 10*us
+	p.ClientWindow, p.ScanStreams, p.ServerThreads, p.LogBatch = 384, 4, 32, 208*env.KiB
+	p.Background.CPUShare, p.Background.UplinkShare, p.Background.TimeSlice = 0.35, 0.63, 40*time.Millisecond
 	return p
 }

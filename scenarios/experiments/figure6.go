@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
 	"github.com/tabletop-sim/tabletop/scenarios/benchmark"
@@ -98,10 +99,15 @@ func planFigure6(o Options) (*plan, error) {
 	return p, nil
 }
 
-// pool returns the shape of the paper's cluster with n tablet servers.
-func pool(n int) func(*cluster.Shape) {
-	return func(s *cluster.Shape) {
+// pool sets up the paper's cluster with n tablet servers.
+func pool(n int) func(*cluster.Config) {
+	return func(cfg *cluster.Config) {
+		s := &cfg.Shape
 		s.Machines, s.Chunkservers, s.Racks, s.TabletServers, s.Clients = poolMachines, poolMachines, poolRacks, n, n
+
+		// Most of the clients' open calls end up waiting at the slowest server. Nothing
+		// fails here, so to turn them away or send them again would only add to its load.
+		cfg.Bigtable.Server.MaxQueue, cfg.Bigtable.Client.AttemptTimeout = 1<<30, 30*time.Minute
 	}
 }
 

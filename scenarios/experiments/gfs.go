@@ -87,7 +87,7 @@ func gfsAlone(chunkservers, clients, racks int) func(*cluster.Shape) {
 // gfsConfig is Options.config for GFS alone. Chunks keep their size, since it
 // decides how often clients meet at a chunkserver.
 func (o *Options) gfsConfig(shape func(*cluster.Shape)) (cluster.Config, error) {
-	cfg, err := o.config(shape)
+	cfg, err := o.config(func(cfg *cluster.Config) { shape(&cfg.Shape) })
 	cfg.Shape.LockReplicas, cfg.Shape.Masters, cfg.Shape.TabletServers = 0, 0, 0
 	if chunk, whole := &cfg.GFS.Master.ChunkSize, cluster.DefaultConfig().GFS.Master.ChunkSize; int(*chunk) == o.scaled(int(whole)) {
 		*chunk = whole

@@ -106,16 +106,16 @@ func (o Options) complete(e Experiment) (Options, error) {
 // scaled returns a size at the options' scale.
 func (o *Options) scaled(n int) int { return max(int(float64(n)*float64(o.Scale)), 1) }
 
-// config returns the settings of a cluster of the given shape: the papers', with
+// config returns the settings of a cluster: the papers' as adjust leaves them, with
 // every store of data shrunk to the scale, and then what the user has set. Values,
 // blocks and the units of transfer keep their size.
-func (o *Options) config(shape func(*cluster.Shape)) (cluster.Config, error) {
+func (o *Options) config(adjust func(*cluster.Config)) (cluster.Config, error) {
 	cfg := cluster.DefaultConfig()
 	var err error
 	if cfg.Hardware, err = o.Hardware.profile(); err != nil {
 		return cfg, err
 	}
-	shape(&cfg.Shape)
+	adjust(&cfg)
 	server, master := &cfg.Bigtable.Server, &cfg.Bigtable.Master
 	for _, size := range []*env.Size{
 		&server.MemtableSize, &server.MemtableBudget, &server.SplitSize, &server.LogFileSize,

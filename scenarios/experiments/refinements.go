@@ -58,8 +58,9 @@ func refinements() Experiment {
 	}
 }
 
-func small(servers, clients int) func(*cluster.Shape) {
-	return func(s *cluster.Shape) {
+func small(servers, clients int) func(*cluster.Config) {
+	return func(cfg *cluster.Config) {
+		s := &cfg.Shape
 		s.Machines, s.Chunkservers, s.Racks, s.TabletServers, s.Clients = smallPool, smallPool, 2, servers, clients
 	}
 }
