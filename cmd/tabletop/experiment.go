@@ -49,7 +49,9 @@ func addHostFlags(cmd *cobra.Command) func() experiments.Host {
 // runExperiment runs what is left of an experiment, and calls save as it goes. If save
 // is nil, an interruption keeps nothing.
 func runExperiment(cmd *cobra.Command, record *experiments.Record, host experiments.Host, save func() error) error {
-	tuneCollectorWithin(max(host.Memory, record.Memory()))
+	memory := max(host.Memory, record.Memory())
+	preferHugePages(min(4*record.Memory(), memory))
+	tuneCollectorWithin(memory)
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	bar := newProgress(record.Pending(), "simulations")

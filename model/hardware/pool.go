@@ -13,8 +13,8 @@ func Pool() Profile {
 	const us = time.Microsecond
 	p := shipped()
 	p.CPU.Message, p.CPU.MessageBytes = 47*us, 2700
-	p.CPU.Parse, p.CPU.Lookup, p.CPU.Insert = 48*us, 58*us, 10*us
-	p.ClientWindow, p.ScanStreams, p.ServerThreads, p.LogBatch = 384, 4, 32, 208*env.KiB
-	p.Background.CPUShare, p.Background.UplinkShare, p.Background.TimeSlice = 0.35, 0.63, 40*time.Millisecond
+	p.CPU.Parse, p.CPU.Lookup, p.CPU.Insert = 46*us, 57*us, 10*us
+	p.ClientWindow, p.ScanStreams, p.ServerThreads, p.LogBatch = 272, 4, 12, 176*env.KiB
+	p.Background.CPUShare, p.Background.UplinkShare, p.Background.TimeSlice = 0.35, 0.48, 40*time.Millisecond
 	return p
 }

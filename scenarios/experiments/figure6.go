@@ -115,7 +115,7 @@ func (s series) job(cfg cluster.Config, rows int, seed uint64) job {
 	n := cfg.Shape.TabletServers
 	return job{
 		name:   fmt.Sprintf("%s-to-%s-%d-seed-%d", s.name, s.steps[len(s.steps)-1].benchmark, n, seed),
-		memory: hostMemory(n, rows),
+		memory: s.hostMemory(n, rows),
 		run: func() (*Outcome, error) {
 			rig := benchmark.NewRig(cfg, seed)
 			defer rig.Kernel.Close()
@@ -126,7 +126,15 @@ func (s series) job(cfg cluster.Config, rows int, seed uint64) job {
 
 // hostMemory estimates what a cluster of n servers with so many rows takes of the host.
 func hostMemory(n, rows int) env.Size {
-	return 64*env.MiB + env.Size(n)*env.MiB + env.Size(rows)*32
+	return 64*env.MiB + env.Size(n)*1500*env.KiB + env.Size(rows)*80
+}
+
+// hostMemory adds what it takes for every client to know every tablet, and the reverse.
+func (s series) hostMemory(n, rows int) env.Size {
+	if s.hashed {
+		return hostMemory(n, rows) + env.Size(n*n*tabletsPerServer)*300
+	}
+	return hostMemory(n, rows)
 }
 
 func (s series) run(rig *benchmark.Rig, rows int) (*Outcome, error) {

@@ -50,7 +50,7 @@ func (r *readCall) abandon(err error) { r.finish(bigtable.Row{}, err) }
 
 func (r *readCall) finish(row bigtable.Row, err error) {
 	client := r.table.client
-	client.spareReads = append(client.spareReads, r)
+	r.message, client.spareReads = nil, append(client.spareReads, r)
 	r.done(row, err)
 }
 

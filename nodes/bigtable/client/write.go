@@ -61,7 +61,7 @@ func (w *writeCall) abandon(err error) { w.finish(bigtable.Result{}, err) }
 func (w *writeCall) finish(result bigtable.Result, err error) {
 	client := w.table.client
 	client.window.close(w.id)
-	client.spareWrites = append(client.spareWrites, w)
+	w.message, client.spareWrites = nil, append(client.spareWrites, w)
 	w.done(result, err)
 }
 
