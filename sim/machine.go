@@ -104,6 +104,3 @@ func (m *Machine) Usage() Usage {
 	}
 	return u
 }
-
-// BackgroundShare returns the fraction of the cores that other people's jobs take.
-func (m *Machine) BackgroundShare() float64 { return m.cpu.Taken() }

@@ -53,13 +53,13 @@ func inSegments(h *spec.History, budget int64, shortest int) Report {
 		report.Steps += s.steps
 	}
 	slices.SortStableFunc(failed, func(a, b *search) int { return cmp.Compare(a.culprit().Return, b.culprit().Return) })
-	for _, s := range failed[:min(len(failed), MaxViolations)] {
+	for _, s := range failed[:min(len(failed), maxViolations)] {
 		violations = append(violations, s.explain())
 	}
 	slices.SortStableFunc(violations, func(a, b Violation) int {
 		return cmp.Compare(h.Ops[a.Culprit].Return, h.Ops[b.Culprit].Return)
 	})
-	report.Violations = append([]Violation{}, violations[:min(len(violations), MaxViolations)]...)
+	report.Violations = append([]Violation{}, violations[:min(len(violations), maxViolations)]...)
 	if len(violations) > 0 {
 		report.Verdict = Fail
 	}

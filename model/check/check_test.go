@@ -222,7 +222,7 @@ func TestReportsAndViewsRepeatExactly(t *testing.T) {
 		spoil(r, h)
 	}
 	first, second := History(h, 0), History(h, 0)
-	if len(first.Violations) != MaxViolations || !reflect.DeepEqual(first, second) {
+	if len(first.Violations) != maxViolations || !reflect.DeepEqual(first, second) {
 		t.Fatalf("%d violations, and the two reports differ: %t", len(first.Violations), !reflect.DeepEqual(first, second))
 	}
 	for _, v := range first.Violations {

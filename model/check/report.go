@@ -16,7 +16,7 @@ const (
 type Report struct {
 	Verdict Verdict `json:"verdict"`
 	// Violations has one entry for each row, file or lock that failed, earliest
-	// first, up to MaxViolations.
+	// first, up to maxViolations.
 	Violations []Violation `json:"violations"`
 	// Undecided has a sentence for each one whose budget ran out.
 	Undecided []string `json:"undecided,omitempty"`
@@ -24,8 +24,8 @@ type Report struct {
 	Steps int64 `json:"steps"`
 }
 
-// MaxViolations is how many violations a Report holds at most.
-const MaxViolations = 20
+// maxViolations is how many violations a Report holds at most.
+const maxViolations = 20
 
 // Violation is a set of operations that no correct system could have answered so.
 type Violation struct {

@@ -20,21 +20,21 @@ import (
 
 // Limits on a history file.
 const (
-	MaxLine = 64 << 20 // bytes
-	MaxOps  = 5_000_000
+	maxLine = 64 << 20 // bytes
+	maxOps  = 5_000_000
 )
 
 // ReadHistory reads JSON Lines. It passes over blank lines and those that begin
 // with # or //. An error gives fileName, the line and the cause.
 func ReadHistory(r io.Reader, fileName string) (*History, error) {
-	lines := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxLine)
+	lines := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxLine)
 	p := newParser()
 	for number := 1; ; number++ {
 		data, err := lines.ReadSlice('\n')
 		last := errors.Is(err, io.EOF)
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-			err = fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
+			err = fmt.Errorf("the line is longer than the limit of %d MiB", maxLine>>20)
 		case err == nil || last:
 			err = p.add(bytes.TrimSpace(data), number)
 		}
@@ -82,8 +82,8 @@ func (p *parser) add(data []byte, number int) error {
 			return err
 		}
 	}
-	if p.count == MaxOps {
-		return fmt.Errorf("the history has more than the limit of %d operations", MaxOps)
+	if p.count == maxOps {
+		return fmt.Errorf("the history has more than the limit of %d operations", maxOps)
 	}
 	op, err := p.line.op()
 	op.Line = number

@@ -110,7 +110,7 @@ func TestBadLineGetsItsPlaceAndCause(t *testing.T) {
 		get + `,"op":"read","result":[{"column":"f:q"}]}`:                 "must be a list of cells",
 		get + `,"filter":{"pattern":"a)(b"}}`:                             "not a regular expression",
 		get + `,"op":"mutate","mutations":[{"op":"set","column":"f:q"}]}`: `the set mutation needs "value"`,
-		strings.Repeat(" ", MaxLine):                                      "longer than the limit",
+		strings.Repeat(" ", maxLine):                                      "longer than the limit",
 	} {
 		_, err := ReadHistory(strings.NewReader(get+"}\r\n\n"+line+"\n"+get+"}"), "h.jsonl")
 		if err == nil || !strings.HasPrefix(err.Error(), "h.jsonl:3: ") || !strings.Contains(err.Error(), want) {

@@ -26,8 +26,8 @@ const Name = "chaos"
 // run comes to over three minutes on average.
 const duration = 150 * time.Second
 
-// Calm returns the scenario of a seed without its faults.
-func Calm(seed uint64) *scenario.Scenario {
+// calm returns the scenario of a seed without its faults.
+func calm(seed uint64) *scenario.Scenario {
 	s := calmBigtable(seed)
 	if d, has := jobDice(seed); has {
 		drawMapReduce(d, s)

@@ -11,8 +11,8 @@ import (
 )
 
 func draw(seed uint64) *scenario.Scenario {
-	s := Calm(seed)
-	s.Faults = Faults(seed, s)
+	s := calm(seed)
+	s.Faults = drawFaults(seed, s)
 	return s
 }
 

@@ -22,8 +22,8 @@ type storm struct {
 	faults []fault.Fault
 }
 
-// Faults draws the faults of a seed, to fit a valid scenario.
-func Faults(seed uint64, s *scenario.Scenario) []fault.Fault {
+// drawFaults draws the faults of a seed, to fit a valid scenario.
+func drawFaults(seed uint64, s *scenario.Scenario) []fault.Fault {
 	if s.Cluster.Shape.Workers > 0 {
 		return mapReduceFaults(seed, s)
 	}

@@ -27,14 +27,14 @@ type Generator struct {
 func Find(name string) *Generator {
 	switch name {
 	case Name:
-		return &Generator{Calm, Faults}
+		return &Generator{calm, drawFaults}
 	case MapReduceName:
 		return &Generator{calmMapReduce, mapReduceFaults}
 	}
 	return nil
 }
 
-// calmMapReduce is the cluster of Calm, with a job in place of the clients.
+// calmMapReduce is the cluster of calm, with a job in place of the clients.
 func calmMapReduce(seed uint64) *scenario.Scenario {
 	s, plain := calmBigtable(seed), scenario.Default()
 	s.Name, s.Duration = MapReduceName, time.Minute

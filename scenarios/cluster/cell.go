@@ -57,7 +57,7 @@ func (c *Cell) Add(job Job, i int) *Node {
 	var m *sim.Machine
 	if servers := c.nodes[Chunkserver]; job == Worker {
 		m = servers[i%len(servers)].Machine // beside its input
-	} else if m = c.NextMachine(); c.layout.Machine != nil {
+	} else if m = c.nextMachine(); c.layout.Machine != nil {
 		m = c.machines[c.layout.Machine(job, i)]
 	}
 	return c.Place(m, job, i, func(e env.Env) { c.run(e, job, i) })
@@ -72,8 +72,8 @@ func (c *Cell) Place(m *sim.Machine, job Job, i int, main func(env.Env)) *Node {
 	return n
 }
 
-// NextMachine returns the machine whose turn it is to take a process.
-func (c *Cell) NextMachine() *sim.Machine {
+// nextMachine returns the machine whose turn it is to take a process.
+func (c *Cell) nextMachine() *sim.Machine {
 	shared := c.Config.Shape.Machines
 	if shared == 0 {
 		return c.addMachine()

@@ -42,7 +42,7 @@ type Layout struct {
 // New starts a cluster on a kernel that has cfg.Hardware. It does not validate
 // cfg, and leaves out any job whose count is zero, so it can start GFS alone.
 func New(k *sim.Kernel, cfg Config, layout Layout) *Cluster {
-	c := &Cluster{Scheduler: NewScheduler(k, cfg.Shape.RestartDelay), Kernel: k}
+	c := &Cluster{Scheduler: newScheduler(k, cfg.Shape.RestartDelay), Kernel: k}
 	c.Cells = append(c.Cells, newCell(c, cfg, layout, ""))
 	if cfg.Shape.Peer {
 		c.Cells = append(c.Cells, newCell(c, cfg, layout, PeerPrefix))

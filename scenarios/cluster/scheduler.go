@@ -33,8 +33,8 @@ type Node struct {
 	formatted bool
 }
 
-// NewScheduler returns a scheduler that restarts a process delay after it ends.
-func NewScheduler(k *sim.Kernel, delay time.Duration) *Scheduler {
+// newScheduler returns a scheduler that restarts a process delay after it ends.
+func newScheduler(k *sim.Kernel, delay time.Duration) *Scheduler {
 	s := &Scheduler{kernel: k, delay: delay, byAddr: map[env.Addr]*Node{}, hosted: map[*sim.Machine][]*Node{}, cuts: map[*sim.Machine]int{}}
 	k.OnEnd(func(p *sim.Process, _ sim.Ending) {
 		if n := s.byAddr[p.Addr()]; n != nil {

@@ -38,7 +38,7 @@ const PeerPrefix = "peer/"
 // Limits on a cluster, well above the papers' largest.
 const (
 	MaxProcesses = 10_000 // of one job, and the most machines and racks
-	MaxReplicas  = 15     // of Chubby or of a master
+	maxReplicas  = 15     // of Chubby or of a master
 )
 
 // Shape says how many there are of everything.
@@ -73,13 +73,13 @@ func (s Shape) Validate() error {
 	}{
 		{"tablet_servers", s.TabletServers, 1, MaxProcesses},
 		{"chunkservers", s.Chunkservers, 1, MaxProcesses},
-		{"lock_replicas", s.LockReplicas, 1, MaxReplicas},
+		{"lock_replicas", s.LockReplicas, 1, maxReplicas},
 		{"clients", s.Clients, 0, MaxProcesses},
 		{"workers", s.Workers, 0, MaxProcesses},
 		{"racks", s.Racks, 1, MaxProcesses},
 		{"machines", s.Machines, 0, MaxProcesses},
-		{"masters", s.Masters, 1, MaxReplicas},
-		{"gfs_masters", s.GFSMasters, 1, MaxReplicas},
+		{"masters", s.Masters, 1, maxReplicas},
+		{"gfs_masters", s.GFSMasters, 1, maxReplicas},
 	} {
 		if n.value < n.low || n.value > n.high {
 			return settings.Errorf(n.key, "must be from %d to %d, not %d", n.low, n.high, n.value)

@@ -15,9 +15,9 @@ import (
 
 	"github.com/tabletop-sim/tabletop/scenarios/cluster"
 	"github.com/tabletop-sim/tabletop/scenarios/fault"
+	"github.com/tabletop-sim/tabletop/scenarios/history"
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 	"github.com/tabletop-sim/tabletop/scenarios/settings"
-	"github.com/tabletop-sim/tabletop/scenarios/workload"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
@@ -28,7 +28,7 @@ type Session interface {
 	Do(name string, limit time.Duration, f func(env.Env, *cluster.Libraries)) bool
 	Inject(f fault.Fault) error
 	Heal()
-	Recorder() *workload.Recorder
+	Recorder() *history.Recorder
 }
 
 // Verb describes a command.

@@ -2,7 +2,6 @@ package command
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -50,7 +49,7 @@ func (c *call) noteExpiry(name string, families []bigtable.Family, err error) {
 
 // stopRecording gives up checking a table, unless err shows that nothing happened.
 func (c *call) stopRecording(name, why string, err error) {
-	if t := c.tables[name]; t != nil && outcome(err) != spec.Failed {
+	if t := c.tables[name]; t != nil && workload.OutcomeOf(err) != spec.Failed {
 		t.unchecked = cmp.Or(t.unchecked, why)
 	}
 }
@@ -109,18 +108,7 @@ func (c *call) record(name string, op spec.Op) func(spec.Result, error) {
 	recorder := c.session.Recorder()
 	index := recorder.Begin(c.e, op)
 	c.out.Cause = uint64(c.e.Cause())
-	return func(result spec.Result, err error) { recorder.End(index, outcome(err), result) }
-}
-
-func outcome(err error) spec.Outcome {
-	switch {
-	case err == nil:
-		return spec.OK
-	case errors.Is(err, client.ErrUnknown):
-		return spec.Unknown
-	default:
-		return spec.Failed
-	}
+	return func(result spec.Result, err error) { recorder.End(index, workload.OutcomeOf(err), result) }
 }
 
 // mutationOp returns a mutation as the history has it.

@@ -95,10 +95,10 @@ func (w *World) Now() time.Duration { return w.kernel.Now() }
 func (w *World) Process(addr env.Addr) *sim.Process { return w.kernel.Process(addr) }
 
 // Fail reports that a check does not hold, which ends the run.
-func (w *World) Fail(check, format string, args ...any) { w.FailRow(check, "", "", format, args...) }
+func (w *World) Fail(check, format string, args ...any) { w.failRow(check, "", "", format, args...) }
 
-// FailRow is Fail for a check that concerns a row, which the report then follows.
-func (w *World) FailRow(check, table, row, format string, args ...any) {
+// failRow is Fail for a check that concerns a row, which the report then follows.
+func (w *World) failRow(check, table, row, format string, args ...any) {
 	v := result.Violation{Check: check, Message: fmt.Sprintf(format, args...), At: w.Now(), Table: table, Row: result.Key(row)}
 	if w.speaker != nil {
 		v.Node = string(w.speaker.Addr())

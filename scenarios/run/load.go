@@ -19,7 +19,7 @@ type load struct {
 	kernel     *sim.Kernel
 	cluster    *cluster.Cluster
 	cell       *cluster.Cell
-	recorder   *workload.Recorder
+	recorder   *history.Recorder
 	workload   *workload.Workload
 	activities []activity
 

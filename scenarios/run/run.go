@@ -15,6 +15,7 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/cluster"
 	"github.com/tabletop-sim/tabletop/scenarios/command"
 	"github.com/tabletop-sim/tabletop/scenarios/fault"
+	"github.com/tabletop-sim/tabletop/scenarios/history"
 	"github.com/tabletop-sim/tabletop/scenarios/invariants"
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 	"github.com/tabletop-sim/tabletop/scenarios/scenario"
@@ -196,7 +197,7 @@ func (s *Session) AwaitTable(limit time.Duration) bool {
 }
 
 // Recorder returns what keeps the history, for operations beyond the workload's.
-func (s *Session) Recorder() *workload.Recorder { return s.load.recorder }
+func (s *Session) Recorder() *history.Recorder { return s.load.recorder }
 
 func (s *Session) setHooks(chance float64) {
 	for _, hook := range env.Hooks() {

@@ -30,7 +30,7 @@ func Hunt(ctx context.Context, source *scenarios.Source, seeds Seeds, opts Shrin
 		err      error
 	}
 	find := Find{Bug: source.Bugs()[0]}
-	for _, t := range Ordered(ctx, opts.Jobs, 0, int(seeds.Last-seeds.First)+1, func(i int) trial {
+	for _, t := range ordered(ctx, opts.Jobs, 0, int(seeds.Last-seeds.First)+1, func(i int) trial {
 		s, err := source.Scenario(seeds.First + uint64(i))
 		if err != nil {
 			return trial{err: err}

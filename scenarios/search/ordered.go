@@ -7,10 +7,10 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Ordered computes f(from) to f(to-1) on several cores, and yields the results in
+// ordered computes f(from) to f(to-1) on several cores, and yields the results in
 // that order, so that what a search finds never depends on the machine. Once ctx
 // ends, it yields what it had begun and stops. Nothing outlives the loop.
-func Ordered[T any](ctx context.Context, jobs, from, to int, f func(int) T) iter.Seq2[int, T] {
+func ordered[T any](ctx context.Context, jobs, from, to int, f func(int) T) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		// Workers may get this far ahead of one slow item.

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// MaxSeeds is the most seeds that one sweep may cover.
-const MaxSeeds = 1_000_000_000
+// maxSeeds is the most seeds that one sweep may cover.
+const maxSeeds = 1_000_000_000
 
 // Seeds is the seeds from First to Last, inclusive. It is a command-line flag.
 type Seeds struct {
@@ -27,8 +27,8 @@ func (s *Seeds) Set(text string) error {
 		return fmt.Errorf("expected a range of seeds such as 1..1000")
 	case a > b:
 		return fmt.Errorf("the range is empty, because %d is above %d", a, b)
-	case b-a >= MaxSeeds:
-		return fmt.Errorf("the limit is %d seeds", MaxSeeds)
+	case b-a >= maxSeeds:
+		return fmt.Errorf("the limit is %d seeds", maxSeeds)
 	}
 	*s = Seeds{a, b}
 	return nil

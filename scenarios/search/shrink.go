@@ -90,7 +90,7 @@ func (k *shrinker) try(changes ...change) int {
 		return -1
 	}
 	base, each := k.Scenario, 1+k.otherSeeds
-	for i, t := range Ordered(k.ctx, k.opts.Jobs, 0, len(changes)*each, func(i int) trial {
+	for i, t := range ordered(k.ctx, k.opts.Jobs, 0, len(changes)*each, func(i int) trial {
 		s := *base
 		s.Seed += uint64(i / len(changes))
 		if changes[i%len(changes)](&s); s.Validate() != nil {

@@ -68,7 +68,7 @@ func (s *Sweep) Run(ctx context.Context, opts SweepOptions) (*result.Sweep, erro
 	if found() {
 		to = from
 	}
-	for _, next := range Ordered(ctx, opts.Jobs, from, to, func(n int) (o outcome) {
+	for _, next := range ordered(ctx, opts.Jobs, from, to, func(n int) (o outcome) {
 		item := shard.Item(n)
 		o.tally, o.err = s.runSeed(first+uint64(item), item%rerunEvery == 0)
 		return o

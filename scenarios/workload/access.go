@@ -11,7 +11,7 @@ import (
 
 // visible returns a read as the specification should judge it. A guest who names
 // no family sees those that are not private, as if it had named them.
-func (s *Session) visible(op spec.Op) spec.Op {
+func (s *session) visible(op spec.Op) spec.Op {
 	filter := *cmp.Or(op.Filter, &spec.Filter{})
 	if !s.guest || op.Kind == spec.Get || len(filter.Families)+len(filter.Columns) > 0 {
 		return op
@@ -26,7 +26,7 @@ func (s *Session) visible(op spec.Op) spec.Op {
 }
 
 // judge says what is wrong with the fact that op was refused, or that it was not.
-func (s *Session) judge(op *spec.Op, err error) string {
+func (s *session) judge(op *spec.Op, err error) string {
 	forbidden := s.guest && s.names(op, func(f Family) bool { return f.Private })
 	switch {
 	case err == nil && forbidden:
@@ -49,7 +49,7 @@ func (s *Session) judge(op *spec.Op, err error) string {
 }
 
 // names reports whether op names a family of some sort. Deleting a row names all.
-func (s *Session) names(op *spec.Op, sort func(Family) bool) bool {
+func (s *session) names(op *spec.Op, sort func(Family) bool) bool {
 	return slices.ContainsFunc(s.cfg.Families, func(f Family) bool {
 		in := func(column string) bool { return columnOf(column).Family == f.Name }
 		changes := func(m spec.Mutation) bool { return m.Kind == spec.DeleteRow || in(m.Column) }

@@ -28,7 +28,7 @@ func TestWrongRefusalsAndWrongPermissionsAreViolations(t *testing.T) {
 		{false, spec.Op{Column: "f:a"}, bigtable.ErrQuota, true},
 		{false, spec.Op{Column: "f:a"}, client.ErrUnavailable, false},
 	} {
-		if complaint := (&Session{Workload: w, guest: c.guest}).judge(&c.op, c.err); (complaint != "") != c.wrong {
+		if complaint := (&session{Workload: w, guest: c.guest}).judge(&c.op, c.err); (complaint != "") != c.wrong {
 			t.Errorf("case %d: complaint %q", i, complaint)
 		}
 	}

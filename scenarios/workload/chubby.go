@@ -9,6 +9,7 @@ import (
 	"github.com/tabletop-sim/tabletop/model/spec"
 	"github.com/tabletop-sim/tabletop/nodes/chubby"
 	"github.com/tabletop-sim/tabletop/nodes/chubby/client"
+	"github.com/tabletop-sim/tabletop/scenarios/history"
 	"github.com/tabletop-sim/tabletop/scenarios/settings"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
@@ -53,7 +54,7 @@ type Chubby struct {
 	clients  int
 	lease    time.Duration // of a session
 	r        *rand.Rand
-	recorder *Recorder
+	recorder *history.Recorder
 	stopped  bool
 
 	values   int                   // how many values and holders have been named
@@ -66,7 +67,7 @@ type Chubby struct {
 
 // NewChubby returns the workload of so many clients, whose sessions have the given
 // lease. Nothing else draws from r.
-func NewChubby(cfg ChubbyConfig, clients int, lease time.Duration, r *rand.Rand, recorder *Recorder) *Chubby {
+func NewChubby(cfg ChubbyConfig, clients int, lease time.Duration, r *rand.Rand, recorder *history.Recorder) *Chubby {
 	return &Chubby{cfg: cfg, clients: clients, lease: lease, r: r, recorder: recorder, sequence: map[string]*tenure{}, acls: map[string]aclChanges{}}
 }
 
@@ -82,12 +83,6 @@ type chubbyUser struct {
 
 	presence *presence // or nil
 	watching bool
-}
-
-// sighting is a file as a client last saw it.
-type sighting struct {
-	contents spec.Value
-	stat     chubby.Stat
 }
 
 func (w *Chubby) user(e env.Env, index int, c *client.Client) *chubbyUser {
@@ -138,15 +133,9 @@ func (w *Chubby) Final(e env.Env, c *client.Client, bound time.Duration) error {
 	if w.cfg.Rate == 0 {
 		return nil
 	}
-	u, deadline := w.user(e, w.clients, c), e.Now().Add(bound)
+	u, limit := w.user(e, w.clients, c), newRecovery(e, bound)
 	retry := func(what string, attempt func() error) error {
-		for wait := (env.Backoff{Min: time.Second, Max: 8 * time.Second}); ; wait.Sleep(e) {
-			if err := attempt(); err == nil {
-				return nil
-			} else if e.Now() >= deadline {
-				return fmt.Errorf("the Chubby node %s is still unusable %v after the faults ended: %w", what, bound, err)
-			}
-		}
+		return limit.insist("using the Chubby node "+what, env.Backoff{Min: time.Second, Max: 8 * time.Second}, attempt)
 	}
 	for i := range w.cfg.Files {
 		if err := retry(chubbyFile(i), func() error { return u.read(chubbyFile(i), c.ReadUncached) }); err != nil {
@@ -163,69 +152,6 @@ func (w *Chubby) Final(e env.Env, c *client.Client, bound time.Duration) error {
 		return retry("/", u.noPresences)
 	}
 	return nil
-}
-
-// useFile does one operation on a file, by name or through a handle.
-func (u *chubbyUser) useFile(name string) {
-	if chance(u.r, u.cfg.ReadPercent) {
-		read := pick(u.r, u.c.Read, u.c.Read, u.c.ReadUncached)
-		if h := u.handles[name]; h != nil && chance(u.r, 50) {
-			read = func(string) ([]byte, chubby.Stat, error) { return h.GetContentsAndStat() }
-		}
-		_ = u.read(name, read) // the history has the error
-		return
-	}
-	op := spec.Op{Row: name, Value: u.name("v")}
-	switch last, n := u.seen[name], u.r.IntN(10); {
-	case !last.contents.Present:
-		op.Kind = spec.FileCreate
-		u.write(op, chubby.ErrGeneration, func() (chubby.Stat, error) { return u.c.WriteIf(name, []byte(op.Value), chubby.Stat{}) })
-	case chance(u.r, 15):
-		u.renewACL(name)
-	case n < 5:
-		// Values are unique, so to expect a version is to expect its contents.
-		op.Kind, op.Expect = spec.FileCAS, last.contents
-		u.write(op, chubby.ErrGeneration, func() (chubby.Stat, error) { return u.c.WriteIf(name, []byte(op.Value), last.stat) })
-	case n < 9:
-		op.Kind = spec.FileWrite
-		u.write(op, chubby.ErrNotFound, func() (chubby.Stat, error) {
-			h, err := u.handle(name, client.Options{Access: everyRight})
-			if err != nil {
-				return chubby.Stat{}, err
-			}
-			return h.SetContents([]byte(op.Value))
-		})
-	default:
-		op.Kind, op.Value = spec.FileDelete, ""
-		u.write(op, chubby.ErrNotFound, func() (chubby.Stat, error) { return chubby.Stat{}, u.c.Remove(name) })
-	}
-}
-
-func (u *chubbyUser) read(name string, read func(string) ([]byte, chubby.Stat, error)) error {
-	index, acl := u.begin(spec.Op{Kind: spec.FileRead, Row: name}), u.acls[name]
-	contents, stat, err := read(name)
-	u.checkACLGeneration(name, stat, acl)
-	if errors.Is(err, chubby.ErrNotFound) {
-		err = nil
-	}
-	saw := sighting{spec.Value{Data: string(contents), Present: stat.Instance != 0}, stat}
-	if u.end(index, name, err, spec.Result{Value: saw.contents}); err == nil {
-		u.seen[name] = saw
-	}
-	return err
-}
-
-// write records a change to a file. refusal is the error that means "not done".
-func (u *chubbyUser) write(op spec.Op, refusal error, change func() (chubby.Stat, error)) {
-	index := u.begin(op)
-	stat, err := change()
-	if errors.Is(err, refusal) {
-		u.end(index, op.Row, nil, spec.Result{})
-		return
-	}
-	if u.end(index, op.Row, err, spec.Result{Done: true}); err == nil {
-		u.seen[op.Row] = sighting{spec.Value{Data: op.Value, Present: stat.Instance != 0}, stat}
-	}
 }
 
 // handle returns this client's handle on a node, opening one if it has none.

@@ -123,7 +123,6 @@ func (c Config) Validate() error {
 	}{
 		{"rows", c.Rows, 1, maxRows},
 		{"tablets", c.Tablets, 1, maxTablets},
-		{"value_size", int(c.ValueSize), 0, int(maxValueSize)},
 		{"hot_percent", c.HotPercent, 0, 100},
 		{"race_percent", c.RacePercent, 0, 90},
 		{"impatient_percent", c.ImpatientPercent, 0, 100},
@@ -135,6 +134,8 @@ func (c Config) Validate() error {
 		}
 	}
 	switch weights := c.weights(); {
+	case c.ValueSize < 0 || c.ValueSize > maxValueSize:
+		return settings.Errorf("value_size", "%v is not between 0 and %v", c.ValueSize, maxValueSize)
 	case !c.drawn() && c.Kind != List && c.Kind != None:
 		return settings.Errorf("kind", "%q is not register, rich, list or none", c.Kind)
 	case c.Kind != List && len(c.Operations) > 0:

@@ -14,7 +14,7 @@ import (
 func (w *Workload) crowded(row string) bool { return len(w.doubts[row]) >= w.cfg.MostInDoubt }
 
 // begin records the call of an operation.
-func (s *Session) begin(op spec.Op) int {
+func (s *session) begin(op spec.Op) int {
 	index := s.setting.Recorder.Begin(s.e, op)
 	if !op.ReadOnly() {
 		s.doubts[op.Row] = append(s.doubts[op.Row], index)

@@ -9,6 +9,30 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
+// A recovery is the time that a cluster has, once the faults have stopped, to serve again.
+type recovery struct {
+	e        env.Env
+	bound    time.Duration
+	deadline env.Time
+}
+
+func newRecovery(e env.Env, bound time.Duration) recovery {
+	return recovery{e, bound, e.Now().Add(bound)}
+}
+
+// insist repeats an attempt until it succeeds, or fails after the deadline.
+func (r recovery) insist(what string, backoff env.Backoff, attempt func() error) error {
+	for ; ; backoff.Sleep(r.e) {
+		err := attempt()
+		if err == nil {
+			return nil
+		}
+		if r.e.Now() >= r.deadline {
+			return fmt.Errorf("%s still failed %v after the faults had stopped: %w", what, r.bound, err)
+		}
+	}
+}
+
 // finalWindow is how many rows Final works on at a time, for each thousand or part.
 const finalWindow = 16
 
@@ -19,20 +43,9 @@ func (w *Workload) Final(e env.Env, bound time.Duration) error {
 	if w.cfg.Kind == None {
 		return nil
 	}
-	s := w.Session(e, w.setting.Clients)
-	deadline := e.Now().Add(bound)
-	insist := func(what string, attempt func(patience time.Duration) error) error {
-		for backoff := (env.Backoff{Min: 100 * time.Millisecond, Max: 5 * time.Second}); ; backoff.Sleep(e) {
-			err := attempt(max(deadline.Sub(e.Now()), time.Second))
-			if err == nil {
-				return nil
-			}
-			if e.Now() >= deadline {
-				return fmt.Errorf("%s still failed %v after the faults had stopped: %w", what, bound, err)
-			}
-		}
-	}
-	if err := insist("opening the table", func(time.Duration) error { return s.open() }); err != nil {
+	s := w.session(e, w.setting.Clients)
+	limit, backoff := newRecovery(e, bound), env.Backoff{Min: 100 * time.Millisecond, Max: 5 * time.Second}
+	if err := limit.insist("opening the table", backoff, s.open); err != nil {
 		return err
 	}
 	rows := w.finalOperations()
@@ -43,8 +56,8 @@ func (w *Workload) Final(e env.Env, bound time.Duration) error {
 				operations := rows[0]
 				rows = rows[1:]
 				for _, o := range operations {
-					if err := insist(fmt.Sprintf("a %s of row %q", o.Op, o.Row), func(patience time.Duration) error {
-						o.Deadline = patience
+					if err := limit.insist(fmt.Sprintf("a %s of row %q", o.Op, o.Row), backoff, func() error {
+						o.Deadline = max(limit.deadline.Sub(e.Now()), time.Second)
 						_, err := s.do(&o)
 						return err
 					}); err != nil {

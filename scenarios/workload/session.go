@@ -11,8 +11,8 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-// Session performs operations in one process, and records them.
-type Session struct {
+// A session performs operations in one process, and records them.
+type session struct {
 	*Workload
 	e      env.Env
 	number int
@@ -21,10 +21,10 @@ type Session struct {
 	table  *client.Table
 }
 
-// Session returns a session whose operations the history ascribes to client
+// session returns a session whose operations the history ascribes to client
 // number. The guests are clients 1, 2 and so on; any others are staff.
-func (w *Workload) Session(e env.Env, number int) *Session {
-	s := &Session{Workload: w, e: e, number: number}
+func (w *Workload) session(e env.Env, number int) *session {
+	s := &session{Workload: w, e: e, number: number}
 	user := staff
 	if 1 <= number && number <= w.cfg.Guests && number < w.setting.Clients {
 		s.guest, user = true, guest
@@ -33,7 +33,7 @@ func (w *Workload) Session(e env.Env, number int) *Session {
 	return s
 }
 
-func (s *Session) open() error {
+func (s *session) open() error {
 	if s.table != nil {
 		return nil
 	}
@@ -44,25 +44,8 @@ func (s *Session) open() error {
 	return err
 }
 
-// Do performs an operation at once, whatever its At and Client say. It returns
-// the operation as the history has it, and the error that the client got.
-func (s *Session) Do(o Operation) (spec.Op, error) {
-	schema, err := s.cfg.schema()
-	if err == nil {
-		err = o.validate(schema, s.cfg.Families[0].Name)
-	}
-	if err != nil {
-		return spec.Op{}, err
-	}
-	s.codec.learn(new(s.request(&o)))
-	if err := s.open(); err != nil {
-		return spec.Op{}, err
-	}
-	return s.do(&o)
-}
-
 // perform does one operation or one batch, less the writes to crowded rows.
-func (s *Session) perform(operations []*Operation) {
+func (s *session) perform(operations []*Operation) {
 	if o := operations[0]; len(operations) == 1 {
 		if writes := o.isMutation() || o.Op == readModifyWrite; !writes || !s.crowded(o.Row) {
 			_, _ = s.do(o) // the history has the outcome
@@ -89,9 +72,9 @@ func (s *Session) perform(operations []*Operation) {
 }
 
 // recorded returns an operation of the history. It is good until the next begins.
-func (s *Session) recorded(index int) *spec.Op { return &s.setting.Recorder.History().Ops[index] }
+func (s *session) recorded(index int) *spec.Op { return &s.setting.Recorder.History().Ops[index] }
 
-func (s *Session) tableFor(o *Operation) *client.Table {
+func (s *session) tableFor(o *Operation) *client.Table {
 	if o.Deadline > 0 {
 		return s.table.WithDeadline(o.Deadline)
 	}
@@ -99,7 +82,7 @@ func (s *Session) tableFor(o *Operation) *client.Table {
 }
 
 // prepare returns o as this session's operation.
-func (s *Session) prepare(o *Operation) spec.Op {
+func (s *session) prepare(o *Operation) spec.Op {
 	op := s.request(o)
 	op.Client = s.number
 	if o.Op == swap {
@@ -108,7 +91,7 @@ func (s *Session) prepare(o *Operation) spec.Op {
 	return op
 }
 
-func (s *Session) do(o *Operation) (spec.Op, error) {
+func (s *session) do(o *Operation) (spec.Op, error) {
 	op, table := s.prepare(o), s.tableFor(o)
 	var index int
 	var err error
@@ -128,7 +111,7 @@ func (s *Session) do(o *Operation) (spec.Op, error) {
 	return *s.recorded(index), err
 }
 
-func (s *Session) applied(index int, answer bigtable.Result, err error) {
+func (s *session) applied(index int, answer bigtable.Result, err error) {
 	var result spec.Result
 	if err == nil {
 		result = s.codec.result(s.recorded(index), answer)
@@ -136,7 +119,7 @@ func (s *Session) applied(index int, answer bigtable.Result, err error) {
 	s.end(index, result, err)
 }
 
-func (s *Session) read(table *client.Table, op spec.Op) (int, error) {
+func (s *session) read(table *client.Table, op spec.Op) (int, error) {
 	index := s.begin(s.visible(op))
 	row, err := table.Read(op.Row, filterOf(&op))
 	if op.Kind == spec.Get {
@@ -147,7 +130,7 @@ func (s *Session) read(table *client.Table, op spec.Op) (int, error) {
 	return index, err
 }
 
-func (s *Session) scan(table *client.Table, op spec.Op, scripted bool) (int, error) {
+func (s *session) scan(table *client.Table, op spec.Op, scripted bool) (int, error) {
 	index := s.begin(s.visible(op))
 	query := client.Query{Range: bigtable.RowRange{Start: op.Row, End: op.EndRow}, Filter: filterOf(&op), Limit: op.Limit}
 	if scripted {
@@ -173,7 +156,7 @@ func (s *Session) scan(table *client.Table, op spec.Op, scripted bool) (int, err
 }
 
 // transact records each attempt of a read-modify-write as a cas on what it read.
-func (s *Session) transact(table *client.Table, op spec.Op) (spec.Op, error) {
+func (s *session) transact(table *client.Table, op spec.Op) (spec.Op, error) {
 	attempt := -1
 	answer, err := table.ReadModifyWrite(op.Row, []bigtable.Column{columnOf(op.Column)}, func(row bigtable.Row) ([]bigtable.Op, error) {
 		if attempt >= 0 {
@@ -192,16 +175,21 @@ func (s *Session) transact(table *client.Table, op spec.Op) (spec.Op, error) {
 
 const errOvertaken env.Error = "the row changed after it was read"
 
-// end records the return of an operation.
-func (s *Session) end(index int, result spec.Result, err error) {
-	op := s.recorded(index)
-	outcome := spec.Failed
+// OutcomeOf returns what a history says of an operation that Bigtable's client ended with err.
+func OutcomeOf(err error) spec.Outcome {
 	switch {
 	case err == nil:
-		outcome = spec.OK
+		return spec.OK
 	case errors.Is(err, client.ErrUnknown):
-		outcome = spec.Unknown
+		return spec.Unknown
+	default:
+		return spec.Failed
 	}
+}
+
+// end records the return of an operation.
+func (s *session) end(index int, result spec.Result, err error) {
+	op, outcome := s.recorded(index), OutcomeOf(err)
 	s.setting.Recorder.End(index, outcome, result)
 	s.settle(index)
 	if outcome == spec.OK {
@@ -215,7 +203,7 @@ func (s *Session) end(index int, result spec.Result, err error) {
 const mostViolations = 20
 
 // remember keeps a guess at what each column holds, so that most swaps succeed.
-func (s *Session) remember(op *spec.Op) {
+func (s *session) remember(op *spec.Op) {
 	switch {
 	case op.Kind == spec.Get || op.Kind == spec.Delete:
 		s.latest[cell{op.Row, op.Column}] = op.Result.Value

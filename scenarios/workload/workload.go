@@ -17,6 +17,7 @@ import (
 	"github.com/tabletop-sim/tabletop/model/spec"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/client"
+	"github.com/tabletop-sim/tabletop/scenarios/history"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
@@ -25,7 +26,7 @@ type Setting struct {
 	Clients  int
 	Duration time.Duration
 	Rand     *rand.Rand // a stream that nothing else draws from
-	Recorder *Recorder
+	Recorder *history.Recorder
 	// Connect returns a new Bigtable client in e's process, which acts as user.
 	Connect func(e env.Env, user string) *client.Client
 }
@@ -67,11 +68,11 @@ func New(cfg Config, setting Setting) *Workload {
 	for _, queue := range w.queues {
 		slices.SortStableFunc(queue, func(a, b *Operation) int { return cmp.Compare(a.At, b.At) })
 	}
-	history := setting.Recorder.History()
-	history.Ops = slices.Grow(history.Ops, len(cfg.Operations)*5/4)
+	seen := setting.Recorder.History()
+	seen.Ops = slices.Grow(seen.Ops, len(cfg.Operations)*5/4)
 	for _, f := range cfg.Families {
 		if f.Versions != 1 && cfg.Kind != None {
-			history.Families = append(history.Families, spec.Family{Table: Table, Name: f.Name, Versions: f.Versions})
+			seen.Families = append(seen.Families, spec.Family{Table: Table, Name: f.Name, Versions: f.Versions})
 		}
 	}
 	return w
@@ -104,7 +105,7 @@ func (w *Workload) Setup(e env.Env) error {
 // it has started its last operation, or after Stop.
 func (w *Workload) Client(e env.Env, i int) {
 	w.forget(i)
-	s := w.Session(e, i)
+	s := w.session(e, i)
 	window := env.Semaphore{Slots: w.cfg.Window}
 	for len(w.queues[i]) > 0 && !w.stopped {
 		if err := s.open(); err != nil {

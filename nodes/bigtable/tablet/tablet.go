@@ -165,9 +165,6 @@ func (t *Tablet) SetSchema(schema *bigtable.Schema) {
 // Schema returns the schema in force.
 func (t *Tablet) Schema() *bigtable.Schema { return t.schema }
 
-// Rows returns the tablet's range.
-func (t *Tablet) Rows() bigtable.RowRange { return t.rows }
-
 // Seq returns the sequence number of the last record applied.
 func (t *Tablet) Seq() uint64 { return t.seq }
 
