@@ -27,10 +27,13 @@ func pause(s *strike) {
 }
 
 func cutPower(s *strike) {
-	machines := s.machines()
+	machines, struck := s.machines(), map[*sim.Machine]bool{}
+	for _, m := range machines {
+		struck[m] = true
+	}
 	s.record.Nodes = nil // the machines' other processes are struck too
 	for _, n := range s.injector.cluster.Nodes() {
-		if slices.Contains(machines, n.Machine) {
+		if struck[n.Machine] {
 			s.record.Nodes = append(s.record.Nodes, string(n.Addr))
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-var _ = watch(func(w *World) Watcher {
+func watchSessions(w *World) Watcher {
 	return &sessionWatcher{w: w, believers: map[chubbySession]believer{}, ended: map[chubbySession]bool{}}
-})
+}
 
 // sessionWatcher checks session-lease: no client relies on a session that its
 // master has stopped honouring.

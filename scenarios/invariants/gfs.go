@@ -12,9 +12,9 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-var _ = watch(func(w *World) Watcher {
+func watchChunks(w *World) Watcher {
 	return &chunkWatcher{w: w, chunks: map[gfs.Handle]*watchedChunk{}, servers: map[env.Addr]bool{}, trash: map[gfs.FileID]time.Duration{}}
-})
+}
 
 // The checks of GFS.
 const (

@@ -2,7 +2,7 @@
 // their nodes publish. It sees faults that no client happened to notice, at the
 // moment that they occur. No check knows which known bug is on.
 //
-// Each file watches one system, and adds itself with watch.
+// Each file watches one system.
 package invariants
 
 import (
@@ -32,15 +32,6 @@ type Mourner interface {
 	Ended(p *sim.Process)
 }
 
-// watchers fills while the package is initialised and is only read after.
-var watchers []func(*World) Watcher
-
-// watch adds a watcher to every run. Call it for a blank package-level variable.
-func watch(start func(*World) Watcher) struct{} {
-	watchers = append(watchers, start) //determinism:ok only while the package is initialised
-	return struct{}{}
-}
-
 // World is one cell, as its watchers see it.
 type World struct {
 	// Cell gives the settings, and the nodes of each job. It is nil after Watch.
@@ -64,7 +55,7 @@ func Watch(k *sim.Kernel, within sim.Selector, report func(result.Violation)) *W
 
 func watchAll(k *sim.Kernel, cell *cluster.Cell, within sim.Selector, report func(result.Violation)) *World {
 	w := &World{Cell: cell, kernel: k, report: report}
-	for _, start := range watchers {
+	for _, start := range []func(*World) Watcher{watchSessions, watchChunks, watchDescriptors, watchOwners, watchPaxos} {
 		watcher := start(w)
 		w.watchers = append(w.watchers, watcher)
 		if mourner, ok := watcher.(Mourner); ok {

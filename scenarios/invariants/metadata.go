@@ -12,12 +12,12 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-var _ = watch(func(w *World) Watcher {
+func watchDescriptors(w *World) Watcher {
 	return &descriptors{
 		w: w, catalogue: &protocol.Catalogue{LastTable: protocol.MetadataTable},
 		revisions: map[string]uint64{}, rows: map[protocol.TableID][]*metadata.Descriptor{}, files: newTabletFiles(),
 	}
-})
+}
 
 // descriptors keeps the latest revision of each METADATA row that any process has
 // written or read. That may lag behind the truth, but nobody acts on a row without

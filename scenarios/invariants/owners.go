@@ -9,7 +9,7 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-var _ = watch(func(w *World) Watcher { return &owners{w: w} })
+func watchOwners(w *World) Watcher { return &owners{w: w} }
 
 // owners checks that at most one tablet server is able to answer for a row at any
 // instant. A server is able to if it serves the row's tablet and takes itself to

@@ -10,9 +10,9 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-var _ = watch(func(w *World) Watcher {
+func watchPaxos(w *World) Watcher {
 	return &paxosWatcher{w: w, groups: map[env.Addr]*paxosGroup{}, words: map[env.Addr]paxos.Vouched{}, rebuilding: map[env.Addr]paxos.Slot{}}
-})
+}
 
 // paxosWatcher checks every group that runs Paxos, Chubby's or another:
 //
