@@ -14,7 +14,8 @@ func Pool() Profile {
 	p := shipped()
 	p.CPU.Message, p.CPU.MessageBytes = 47*us, 2700
 	p.CPU.Parse, p.CPU.Lookup, p.CPU.Insert = 46*us, 57*us, 10*us
-	p.ClientWindow, p.ScanStreams, p.ServerThreads, p.LogBatch = 272, 4, 12, 176*env.KiB
-	p.Background.CPUShare, p.Background.UplinkShare, p.Background.TimeSlice = 0.35, 0.48, 40*time.Millisecond
+	p.ClientWindow, p.ScanStreams, p.ServerThreads, p.LogBatch = 288, 4, 11, 176*env.KiB
+	p.Disk.ReadAhead = 160 * env.KiB
+	p.Background.CPUShare, p.Background.UplinkShare, p.Background.TimeSlice = 0.3, 0.55, 45*time.Millisecond
 	return p
 }

@@ -22,12 +22,12 @@ type Rig struct {
 }
 
 // NewRig starts a cluster. If its processes share machines, each machine has a
-// chunkserver and at most one other process while there are machines enough, and
-// which has which is drawn from the seed.
+// chunkserver and at most one other process while there are machines enough. A job
+// is spread evenly over the racks, on machines that are drawn from the seed.
 func NewRig(cfg cluster.Config, seed uint64) *Rig {
 	var layout cluster.Layout
 	if machines := cfg.Shape.Machines; machines > 0 {
-		order, placed := sim.Stream(seed, "placement").Perm(machines), 0
+		order, placed := placementOrder(machines, cfg.Shape.Racks, seed), 0
 		layout.Machine = func(job cluster.Job, i int) int {
 			if job == cluster.Chunkserver {
 				return i % machines
@@ -37,6 +37,17 @@ func NewRig(cfg cluster.Config, seed uint64) *Rig {
 		}
 	}
 	return NewRigWithLayout(cfg, seed, layout)
+}
+
+// placementOrder returns every machine, taking a random one from each rack in turn.
+func placementOrder(machines, racks int, seed uint64) []int {
+	order, taken := make([]int, machines), make([]int, racks)
+	for _, machine := range sim.Stream(seed, "placement").Perm(machines) {
+		rack := machine % racks
+		order[taken[rack]*racks+rack] = machine
+		taken[rack]++
+	}
+	return order
 }
 
 // NewRigWithLayout starts a cluster on the machines and racks that layout chooses.
