@@ -12,9 +12,9 @@ import (
 func Pool() Profile {
 	const us = time.Microsecond
 	p := shipped()
-	p.CPU.Message, p.CPU.MessageBytes = 47*us, 3300
-	p.CPU.Parse, p.CPU.Lookup, p.CPU.Insert = 45*us, 60*us, 10*us
-	p.ClientWindow, p.ScanStreams, p.ServerThreads, p.LogBatch = 288, 4, 10, 176*env.KiB
+	p.CPU.Message, p.CPU.MessageBytes = 47*us, 3800
+	p.CPU.Parse, p.CPU.Lookup, p.CPU.Insert = 44*us, 58*us, 10*us
+	p.ClientWindow, p.ScanStreams, p.ServerThreads, p.LogBatch = 288, 4, 8, 176*env.KiB
 	p.Disk.ReadAhead = 192 * env.KiB
 	p.Background.CPUShare, p.Background.UplinkShare, p.Background.TimeSlice = 0.3, 0.55, 45*time.Millisecond
 	return p
