@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tabletop-sim/tabletop/model/hardware"
+	"github.com/tabletop-sim/tabletop/sim"
 	"github.com/tabletop-sim/tabletop/sim/env"
 	"github.com/tabletop-sim/tabletop/sim/simtest"
 )
@@ -145,6 +147,19 @@ func TestFourCoresAreAnMM4Queue(t *testing.T) {
 	})
 	between(t, "the mean wait, in service times", waited.Seconds()/jobs/service.Seconds(), 0.93*wantWait, 1.07*wantWait)
 	between(t, "utilisation", w.Machine("node").Usage().CPU.Seconds()/w.Now().Seconds(), 0.74, 0.76)
+}
+
+func TestAMessageWaitsForOtherJobsAsOftenAsTheyRun(t *testing.T) {
+	const slice = 100 * time.Millisecond
+	profile := hardware.Default()
+	profile.Background = hardware.BackgroundProfile{BusyMachines: 1, CPUShare: 0.8, TimeSlice: slice}
+	w := simtest.New(t, sim.Options{Seed: 1, Hardware: &profile})
+	took := flow(w, "a", "b", 0, 0, 100)
+	w.Pass(time.Second)
+	shares := w.Process("a").Machine().BackgroundShare() + w.Process("b").Machine().BackgroundShare()
+	want := time.Duration(shares * float64(slice) / 2)
+	between(t, "the two machines' shares", shares, 0.1, 1.6)
+	between(t, "the round trip", *took, want, want+time.Millisecond)
 }
 
 func TestALongComputationSharesItsCoreAndSpeedsUpWhenTheMachineHeals(t *testing.T) {

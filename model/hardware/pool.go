@@ -16,6 +16,6 @@ func Pool() Profile {
 	p.CPU.Parse, p.CPU.Lookup, p.CPU.Insert = 44*us, 58*us, 10*us
 	p.ClientWindow, p.ScanStreams, p.ServerThreads, p.LogBatch = 288, 4, 8, 176*env.KiB
 	p.Disk.ReadAhead = 192 * env.KiB
-	p.Background.CPUShare, p.Background.UplinkShare, p.Background.TimeSlice = 0.3, 0.55, 45*time.Millisecond
+	p.Background.CPUShare, p.Background.UplinkShare, p.Background.TimeSlice = 0.3, 0.54, 45*time.Millisecond
 	return p
 }

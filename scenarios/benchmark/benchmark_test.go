@@ -94,3 +94,26 @@ func TestTheBottleneckIsTheBusiestQueueUnlessAllAreIdle(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobIsSpreadEvenlyOverTheRacksWithAMachineForEachProcess(t *testing.T) {
+	cfg := cluster.DefaultConfig()
+	s := &cfg.Shape
+	s.Machines, s.Chunkservers, s.Racks, s.TabletServers, s.Clients = 103, 103, 5, 40, 40
+	rig := benchmark.NewRig(cfg, 1)
+	defer rig.Kernel.Close()
+	machines := map[int]bool{}
+	for _, job := range []cluster.Job{cluster.TabletServer, cluster.Client} {
+		var inRack [5]int
+		for _, node := range rig.Cell.Nodes(job) {
+			place := node.Machine.Place()
+			inRack[place.Rack]++
+			machines[place.Machine] = true
+		}
+		if inRack != [5]int{8, 8, 8, 8, 8} {
+			t.Errorf("the racks have %v of %v", inRack, job)
+		}
+	}
+	if len(machines) != 80 {
+		t.Errorf("80 processes are on %d machines", len(machines))
+	}
+}

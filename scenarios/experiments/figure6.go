@@ -124,15 +124,17 @@ func (s series) job(cfg cluster.Config, rows int, seed uint64) job {
 	}
 }
 
-// hostMemory estimates what a cluster of n servers with so many rows takes of the host.
+// hostMemory estimates what a cluster of n servers with so many rows takes of the host,
+// with room for the collector to work in. The peak is when the writes end: most of the
+// commit logs, and the memtables or SSTables too.
 func hostMemory(n, rows int) env.Size {
-	return 64*env.MiB + env.Size(n)*1500*env.KiB + env.Size(rows)*80
+	return 64*env.MiB + env.Size(n)*1500*env.KiB + env.Size(rows)*160
 }
 
 // hostMemory adds what it takes for every client to know every tablet, and the reverse.
 func (s series) hostMemory(n, rows int) env.Size {
 	if s.hashed {
-		return hostMemory(n, rows) + env.Size(n*n*tabletsPerServer)*300
+		return hostMemory(n, rows) + env.Size(n*n*tabletsPerServer)*250
 	}
 	return hostMemory(n, rows)
 }

@@ -17,7 +17,7 @@ type Host struct {
 	Memory env.Size // for them all; one that needs more runs alone
 }
 
-// DefaultMemory is enough for two of the largest simulations at a default scale.
+// DefaultMemory is enough for the largest simulation at a default scale.
 const DefaultMemory = 4 * env.GiB
 
 // JobError is a simulation that went wrong, as opposed to a bad option.

@@ -69,6 +69,15 @@ func TestGroupCommitWritesManyMutationsInOneAppend(t *testing.T) {
 	}
 }
 
+func TestAGroupCommitTakesNoMoreThanTheLogBatch(t *testing.T) {
+	withCluster(t, settings("log_batch=5KiB"), func(r *rig) { // four values of 1,000 bytes
+		before := r.reached("log-batch-durable")
+		r.fill(200, 50)
+		batches := r.reached("log-batch-durable") - before
+		r.require(50 <= batches && batches <= 55, "%d batches", batches)
+	})
+}
+
 func TestAllOfAServersTabletsShareOneLog(t *testing.T) {
 	withCluster(t, setup{settings: "second_log_writer=false", splitKeys: []string{"b", "c"}}, func(r *rig) {
 		r.isolate("a", "b", "c")

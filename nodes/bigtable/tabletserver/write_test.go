@@ -154,6 +154,16 @@ func TestAFamilyIsAccountedForAndHeldToItsQuota(t *testing.T) {
 	})
 }
 
+func TestWritesThatAFullQueueTurnsAwayAreSentAgain(t *testing.T) {
+	withCluster(t, settings("max_queue=4"), func(r *rig) {
+		before := r.reached("log-batch-durable")
+		r.fill(200, 50)
+		batches := r.reached("log-batch-durable") - before
+		r.require(batches >= 50, "%d batches, so more than four writes waited", batches)
+		r.expectFilled(200)
+	})
+}
+
 func TestWritesWaitWhileMemoryIsFull(t *testing.T) {
 	const budget, window = 64 << 10, 20
 	withCluster(t, settings("memtable_budget=%dB", budget), func(r *rig) {
