@@ -74,7 +74,7 @@ func BenchmarkCommand(b *testing.B) {
 		{name: "show", line: "show chaos --seed 7"},
 		{name: "schema", line: "schema"},
 		{name: "merge", first: "sweep chaos --seeds 1..2 --shard 1/1 --out out", line: "merge out"},
-		{name: "shrink", line: "shrink chaos --seed 1 --bug retry-applied-twice"},
+		{name: "shrink", line: "shrink chaos --seed 2 --bug retry-applied-twice"},
 		{name: "hunt", line: "hunt gfs-ack-before-sync"},
 		{name: "calibrate", line: "calibrate --servers 1 --rounds 1 --seeds 1 --scale 1/256"},
 		{name: "lab-handout", line: "lab handout --out DIR"},

@@ -34,7 +34,7 @@ func shrinkCommand() *cobra.Command {
 		Long: `Shrink removes faults, time, nodes, settings and operations from a failing run for
 as long as it fails the same check. It writes shrunk.yaml, which fails with no flags,
 and exits with 0. Ctrl-C stops it early and keeps the smallest scenario so far.`,
-		Example: `  tabletop shrink chaos --seed 3 --bug delete-by-timestamp
+		Example: `  tabletop shrink chaos --seed 2 --bug retry-applied-twice
   tabletop run shrunk.yaml --out out/shrunk`,
 		Args: scenarioArgument,
 	}
