@@ -152,13 +152,12 @@ func TestFourCoresAreAnMM4Queue(t *testing.T) {
 func TestAMessageWaitsForOtherJobsAsOftenAsTheyRun(t *testing.T) {
 	const slice = 100 * time.Millisecond
 	profile := hardware.Default()
-	profile.Background = hardware.BackgroundProfile{BusyMachines: 1, CPUShare: 0.8, TimeSlice: slice}
+	profile.Background = hardware.BackgroundProfile{BusyMachines: 1, CPUShare: 1, TimeSlice: slice}
+	profile.BackgroundLoad = 100 // so that they take all that they can, which is 95%
 	w := simtest.New(t, sim.Options{Seed: 1, Hardware: &profile})
 	took := flow(w, "a", "b", 0, 0, 100)
 	w.Pass(time.Second)
-	shares := w.Process("a").Machine().BackgroundShare() + w.Process("b").Machine().BackgroundShare()
-	want := time.Duration(shares * float64(slice) / 2)
-	between(t, "the two machines' shares", shares, 0.1, 1.6)
+	const want = 2 * (slice / 2 * 95 / 100) // at each end
 	between(t, "the round trip", *took, want, want+time.Millisecond)
 }
 

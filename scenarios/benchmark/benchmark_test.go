@@ -60,10 +60,10 @@ func TestEveryReadIsVerified(t *testing.T) {
 		do    benchmark.Operation
 		want  string
 	}{
-		{wrong, benchmark.Read, "row 0000000007 holds"},
-		{wrong, benchmark.Scan, "row 0000000007 holds"},
-		{bigtable.DeleteRow(), benchmark.Read, "row 0000000007 has 0 cells"},
-		{bigtable.DeleteRow(), benchmark.Scan, "0000000007"},
+		{wrong, benchmark.Read, "row 00000007 holds"},
+		{wrong, benchmark.Scan, "row 00000007 holds"},
+		{bigtable.DeleteRow(), benchmark.Read, "row 00000007 has 0 cells"},
+		{bigtable.DeleteRow(), benchmark.Scan, "00000007"},
 		{wrong, benchmark.ReadAbsent, "has cells"},
 	} {
 		rig, table := newRig(t)
