@@ -52,7 +52,8 @@ func (f *file) ReadAt(off, n int) (env.Buf, error) {
 	f.nextRead = off + n
 	if from, to := cache.Missing(f.pages, off, off+n); n > 0 && from < to {
 		if sequential {
-			to = max(to, from+int(k.profile.Disk.ReadAhead))
+			pages := (int(k.profile.Disk.ReadAhead) + hardware.PageSize - 1) / hardware.PageSize
+			to = max(to, from+pages*hardware.PageSize)
 		}
 		to = min(to, f.data.Len())
 		cache.Admit(&f.pages, from, to)

@@ -67,7 +67,7 @@ type DiskProfile struct {
 	Rate        env.Size      `yaml:"rate" doc:"bytes a second, in sequence"`
 	WriteCache  env.Size      `yaml:"write_cache" doc:"memory in a drive that takes a write before the platters do, and is safe from power loss"`
 	PageCache   env.Size      `yaml:"page_cache" doc:"memory in a machine that caches files"`
-	ReadAhead   env.Size      `yaml:"read_ahead" doc:"bytes fetched at once for a file that is being read in order"`
+	ReadAhead   env.Size      `yaml:"read_ahead" doc:"bytes fetched at once for a file that is being read in order, rounded up to pages of 64KiB"`
 	WriteBehind env.Size      `yaml:"write_behind" doc:"unsynced bytes of a file that start a write to the disk"`
 }
 

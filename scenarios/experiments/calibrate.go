@@ -37,7 +37,11 @@ func constants() []constant {
 		{1, func(p *hardware.Profile, f float64) { rescale(&p.ServerThreads, f) }},
 		{1, func(p *hardware.Profile, f float64) { rescale(&p.ScanStreams, f) }},
 		{1, func(p *hardware.Profile, f float64) { rescale(&p.LogBatch, f) }},
-		{1, func(p *hardware.Profile, f float64) { rescale(&p.Disk.ReadAhead, f) }},
+		{1, func(p *hardware.Profile, f float64) {
+			pages := max(p.Disk.ReadAhead/hardware.PageSize, 1)
+			rescale(&pages, f)
+			p.Disk.ReadAhead = pages * hardware.PageSize
+		}},
 		{500, func(p *hardware.Profile, f float64) { rescale(&p.Background.CPUShare, f) }},
 		{500, func(p *hardware.Profile, f float64) { rescale(&p.Background.TimeSlice, f) }},
 		{500, func(p *hardware.Profile, f float64) { rescale(&p.Background.UplinkShare, f) }},

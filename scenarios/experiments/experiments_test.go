@@ -167,7 +167,7 @@ func TestGFSStaysWithinItsNetwork(t *testing.T) {
 func TestCalibrationFindsItsWayBackFromAWrongProfile(t *testing.T) {
 	var errs []float64
 	err := Calibration{
-		Options: Options{Seed: 1, Seeds: 1, Servers: []int{1}, Scale: 1.0 / 256, Hardware: Hardware{Name: "wrong", YAML: "cpu: {parse_per_kib: 100us}"}},
+		Options: Options{Seed: 1, Seeds: 1, Servers: []int{1}, Hardware: Hardware{Name: "wrong", YAML: "cpu: {parse_per_kib: 100us}"}},
 		Rounds:  1,
 		Run: func(r *Record) error {
 			return r.Run(t.Context(), Host{Jobs: 2, Memory: DefaultMemory}, func() error { return nil })
