@@ -37,6 +37,7 @@ func constants() []constant {
 		{1, func(p *hardware.Profile, f float64) { rescale(&p.ServerThreads, f) }},
 		{1, func(p *hardware.Profile, f float64) { rescale(&p.ScanStreams, f) }},
 		{1, func(p *hardware.Profile, f float64) { rescale(&p.LogBatch, f) }},
+		{1, func(p *hardware.Profile, f float64) { rescale(&p.Network.Latency, f) }},
 		{1, func(p *hardware.Profile, f float64) {
 			pages := max(p.Disk.ReadAhead/hardware.PageSize, 1)
 			rescale(&pages, f)
