@@ -16,7 +16,8 @@ type Disk struct {
 	queue    queue
 	head     int // the position after the last request
 	byteTime ratio
-	shared   bool // with the chunks of other people's jobs
+	slack    time.Duration // of the queue's work, what was only a wait for the platters
+	shared   bool          // with the chunks of other people's jobs
 }
 
 // NewDisk returns an idle drive.
@@ -46,7 +47,13 @@ func (d *Disk) Read(now time.Duration, position, n int) Service {
 // bytes: in its cache, if that has room, and otherwise on the platters.
 func (d *Disk) Write(now time.Duration, position, n int) Service {
 	// Once the drive has gone idle, the next sector has passed under the head.
-	s := d.transfer(now, position, n, position == d.head && now <= d.queue.freeAt)
+	inOrder := position == d.head
+	s := d.transfer(now, position, n, inOrder && now <= d.queue.freeAt)
+	if inOrder && d.profile.WriteCache > 0 {
+		// Nobody waits for that turn, and a busier drive would not lose it. To count
+		// it as work would make a lightly used log look like a bottleneck.
+		d.slack += s.End - s.Start - d.byteTime.of(int64(n))
+	}
 	cached := d.byteTime.of(int64(d.profile.WriteCache))
 	// The cable to the drive is about twice as fast as the platters.
 	return Service{max(now, s.Start-cached), max(now+d.byteTime.of(int64(n))/2, s.End-cached)}
@@ -72,4 +79,4 @@ func (d *Disk) seek(position int) time.Duration {
 }
 
 // Busy returns how long the drive has been at work, up to now.
-func (d *Disk) Busy(now time.Duration) time.Duration { return d.queue.busy(now) }
+func (d *Disk) Busy(now time.Duration) time.Duration { return max(d.queue.busy(now)-d.slack, 0) }
