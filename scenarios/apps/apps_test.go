@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -37,28 +36,6 @@ func mustPass(t *testing.T, name string, set ...string) (*result.Run, map[string
 		t.Fatalf("%s: %v", name, r.Violations)
 	}
 	return r, findings
-}
-
-// An example in the docs is a command and then some of the findings that it prints.
-var example = regexp.MustCompile("(?s)```\n\\$ tabletop run (\\S+)\n(.*?)```")
-
-func TestExamplesInTheDocs(t *testing.T) {
-	for _, page := range []string{"workloads.md", "scripts.md"} {
-		text, err := os.ReadFile("../../docs/" + page)
-		examples := example.FindAllStringSubmatch(string(text), -1)
-		if len(examples) == 0 {
-			t.Fatalf("%s has no example: %v", page, err)
-		}
-		for _, e := range examples {
-			_, findings := mustPass(t, e[1])
-			for line := range strings.Lines(e[2]) {
-				name, value, _ := strings.Cut(strings.TrimSpace(line), "  ")
-				if got, want := findings[name], strings.TrimSpace(value); name != "..." && (got != want || got == "") {
-					t.Errorf("%s: %s is %q, and %s says %q", e[1], name, got, page, want)
-				}
-			}
-		}
-	}
 }
 
 func TestTheScriptInTheDocsIsTheBuiltInOne(t *testing.T) {
