@@ -9,7 +9,7 @@ import (
 )
 
 // The ballast is never touched, and so takes no real memory.
-var ballast []byte
+var ballast []byte //nolint:unused // it only has to be held
 
 // tuneCollector lets the heap grow to twice what is live, and a fixed amount more for
 // each run in progress. A small run keeps little and allocates much, so by default the
