@@ -25,7 +25,10 @@ func Prefix(prefix string) RowRange {
 }
 
 // Contains reports whether row is in the range.
-func (r RowRange) Contains(row string) bool { return r.Start <= row && (r.End == "" || row < r.End) }
+func (r RowRange) Contains(row string) bool { return r.Start <= row && r.EndsAfter(row) }
+
+// EndsAfter reports whether row is in the range or before it.
+func (r RowRange) EndsAfter(row string) bool { return r.End == "" || row < r.End }
 
 // Empty reports whether no key is in the range.
 func (r RowRange) Empty() bool { return r.End != "" && r.End <= r.Start }

@@ -65,7 +65,7 @@ type batch struct {
 	ops  []bigtable.Op
 }
 
-const batchSize = 32
+const batchSize = 8
 
 // fill makes the batch for operations [from, to).
 func (b *batch) fill(load *Load, from, to int) {

@@ -3,6 +3,7 @@ package client
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/codec"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/protocol"
@@ -40,21 +41,11 @@ func (c *cache) find(row string) *entry {
 // search returns the index of the first entry that ends after row.
 func (c *cache) search(row string) int {
 	short := abbreviate(row)
-	low, high := 0, len(c.ends)
-	for low < high {
-		mid := (low + high) / 2
-		if c.ends[mid] > short || c.ends[mid] == short && c.endsAfter(mid, row) {
-			high = mid
-		} else {
-			low = mid + 1
-		}
+	first := codec.Rank(c.ends, short)
+	if first == len(c.ends) || c.ends[first] > short {
+		return first
 	}
-	return low
-}
-
-func (c *cache) endsAfter(i int, row string) bool {
-	end := c.entries[i].Range.End
-	return end == "" || end > row
+	return first + sort.Search(len(c.ends)-first, func(i int) bool { return c.entries[first+i].Range.EndsAfter(row) })
 }
 
 // insert adds locations, which are in order and do not overlap, in place of the

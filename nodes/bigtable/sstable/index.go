@@ -3,7 +3,6 @@ package sstable
 import (
 	"bytes"
 	"iter"
-	"slices"
 	"sort"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
@@ -48,8 +47,8 @@ func (x *index) add(firstRow []byte, size int) {
 // one begins with it.
 func (x *index) before(row []byte) (n int, exact bool) {
 	abbreviation := codec.Abbreviate(row)
-	n, tied := slices.BinarySearch(x.abbreviations, abbreviation)
-	if !tied {
+	n = codec.Rank(x.abbreviations, abbreviation)
+	if n == x.blocks() || x.abbreviations[n] != abbreviation {
 		return n, false
 	}
 	more, exact := sort.Find(x.blocks()-n, func(i int) int {

@@ -93,7 +93,7 @@ type tabletIndex []*owned
 func (x tabletIndex) search(table protocol.TableID, row string) int {
 	return sort.Search(len(x), func(i int) bool {
 		t := x[i]
-		return t.Table > table || t.Table == table && (t.Range.End == "" || t.Range.End > row)
+		return t.Table > table || t.Table == table && t.Range.EndsAfter(row)
 	})
 }
 

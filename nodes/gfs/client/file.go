@@ -17,8 +17,8 @@ type File struct {
 	count     int // of chunks, at least
 	length    int // at least
 
-	places    map[int]*place // by chunk index
-	validFrom tick           // places learnt before this are not to be used
+	places    []*place // by chunk index; nil where unknown
+	validFrom tick     // places learnt before this are not to be used
 
 	created bool // by this File, so that nobody wrote before it
 	written int  // the end of the furthest write acknowledged
@@ -35,7 +35,7 @@ type place struct {
 }
 
 func (c *Client) newFile(reply *gfs.FileReply, asked tick) *File {
-	f := &File{c: c, chunkSize: reply.ChunkSize, places: map[int]*place{}}
+	f := &File{c: c, chunkSize: reply.ChunkSize}
 	f.absorb(reply, asked)
 	return f
 }
@@ -68,7 +68,7 @@ func (f *File) absorb(reply *gfs.FileReply, asked tick) {
 
 // remember caches a chunk's location, unless a later one is cached.
 func (f *File) remember(index int, chunk gfs.Chunk, asked tick) {
-	if old := f.places[index]; old != nil {
+	if old := f.place(index); old != nil {
 		asked = max(asked, old.asked)
 		// Handles first: the copy that replaces a shared chunk may have the lower version.
 		if cmp.Or(cmp.Compare(old.Handle, chunk.Handle), cmp.Compare(old.Version, chunk.Version)) > 0 {
@@ -76,7 +76,16 @@ func (f *File) remember(index int, chunk gfs.Chunk, asked tick) {
 			return
 		}
 	}
+	f.places = append(f.places, make([]*place, max(index+1-len(f.places), 0))...)
 	f.places[index] = &place{Chunk: chunk, asked: asked}
+}
+
+// place returns the cached location of a chunk, or nil.
+func (f *File) place(index int) *place {
+	if index >= len(f.places) {
+		return nil
+	}
+	return f.places[index]
 }
 
 // nearestFirst orders replicas for reading, at random among equally near ones.

@@ -79,7 +79,7 @@ func (r *read) step() {
 		return
 	}
 	offset := r.off % f.chunkSize
-	r.place, r.size = f.places[r.off/f.chunkSize], min(r.end-r.off, f.chunkSize-offset, int(c.cfg.TransferSize))
+	r.place, r.size = f.place(r.off/f.chunkSize), min(r.end-r.off, f.chunkSize-offset, int(c.cfg.TransferSize))
 	switch p := r.place; {
 	case p == nil || p.asked < f.validFrom:
 		r.refresh(0)
