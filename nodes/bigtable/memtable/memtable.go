@@ -10,6 +10,7 @@ package memtable
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 
 	"github.com/tidwall/btree"
@@ -23,7 +24,8 @@ import (
 // Memtable maps row keys to layers.
 type Memtable struct {
 	rows    *btree.BTreeG[image]
-	queue   [][]byte // pages of updates not yet in rows: for each, a length and an image's bytes
+	queue   []*page // of the images that are not yet in rows
+	sorted  int     // the bytes of the first page that are
 	size    int
 	tallies entry.Tallies
 
@@ -44,33 +46,32 @@ func New() *Memtable { return &Memtable{scratch: &scratch{}} }
 // Successor returns an empty memtable that shares m's scratch space.
 func (m *Memtable) Successor() *Memtable { return &Memtable{scratch: m.scratch} }
 
-// An image is a row's key and layer, encoded. Its bytes never change.
+// A page is images end to end. Each is a row's key and layer, encoded, and never changes.
+type page = codec.Encoder
+
+// An image is known by its place in a page. That takes half the room of a slice, which
+// matters when hundreds of servers hold a million rows each.
 type image struct {
-	abbreviation uint64
-	data         []byte
+	page       *page
+	start, end uint32 // of the key; the layer follows
 }
 
-func newImage(data []byte) image {
-	r := codec.NewDecoder(data)
-	return image{codec.Abbreviate(r.Bytes()), data}
+// addImage begins an image at the end of a page. The caller adds the layer.
+func addImage(p *page, row []byte) image {
+	p.Bytes(row)
+	return image{p, uint32(len(p.Data) - len(row)), uint32(len(p.Data))}
 }
 
-func (m image) key() []byte {
-	r := codec.NewDecoder(m.data)
-	return r.Bytes()
+func (m image) key() []byte { return m.page.Data[m.start:m.end:m.end] }
+
+func (m image) decode(dst []entry.Entry) []entry.Entry {
+	r := codec.NewDecoder(m.page.Data[m.end:])
+	return entry.Decode(dst, &r, 0)
 }
 
-func (m image) decode(dst []entry.Entry) (row []byte, layer []entry.Entry) {
-	r := codec.NewDecoder(m.data)
-	return r.Bytes(), entry.Decode(dst, &r, 0)
-}
+func compare(a, b image) int { return bytes.Compare(a.key(), b.key()) }
 
-func less(a, b image) bool {
-	if a.abbreviation != b.abbreviation {
-		return a.abbreviation < b.abbreviation
-	}
-	return bytes.Compare(a.key(), b.key()) < 0
-}
+func less(a, b image) bool { return compare(a, b) < 0 }
 
 // Size returns the bytes added so far. Like the log that backs it, it does not
 // fall when an update overwrites or deletes another.
@@ -89,18 +90,16 @@ func (m *Memtable) Add(row string, layer []byte) {
 	env.Assert(r.Err() == nil && !r.More(), "an update is one whole layer")
 	m.size += m.tallies.Add(len(row), m.layer)
 
-	m.encoder.Reset()
-	m.encoder.Text(row)
-	m.encoder.Data = append(m.encoder.Data, layer...)
-	need := len(m.encoder.Data) + 5
-	if n := len(m.queue); n == 0 || cap(m.queue[n-1])-len(m.queue[n-1]) < need {
-		m.queue = append(m.queue, make([]byte, 0, max(need, min(minPage<<min(n, 8), maxPage))))
+	need := binary.MaxVarintLen32 + len(row) + len(layer)
+	if n := len(m.queue); n == 0 || cap(m.queue[n-1].Data)-len(m.queue[n-1].Data) < need {
+		m.queue = append(m.queue, newPage(max(need, min(minPage<<min(n, 8), maxPage))))
 	}
-	last := &m.queue[len(m.queue)-1]
-	page := codec.Encoder{Blob: env.Blob{Data: *last}}
-	page.Bytes(m.encoder.Data)
-	*last = page.Data
+	last := m.queue[len(m.queue)-1]
+	last.Text(row)
+	last.Data = append(last.Data, layer...)
 }
+
+func newPage(room int) *page { return &page{Blob: env.Blob{Data: make([]byte, 0, room)}} }
 
 // Trimmer removes from a layer, in place, cells that no read can return. It keeps
 // the image of a row that is written again and again from growing.
@@ -108,33 +107,39 @@ type Trimmer interface {
 	Trim(layer []entry.Entry) []entry.Entry
 }
 
+// At this degree a full node of the tree nearly fills its allocation. At 16 it takes twice its size.
+const degree = 18
+
 // sort moves the queued updates into the tree, in the order that they came.
 func (m *Memtable) sort(trimmer Trimmer) {
 	if m.rows == nil {
-		m.rows = btree.NewBTreeGOptions(less, btree.Options{NoLocks: true, Degree: 16})
+		m.rows = btree.NewBTreeGOptions(less, btree.Options{NoLocks: true, Degree: degree})
 	}
-	if len(m.queue) == 0 || len(m.queue) == 1 && len(m.queue[0]) == 0 {
+	if len(m.queue) == 0 || len(m.queue) == 1 && m.sorted == len(m.queue[0].Data) {
 		return
 	}
 	covered := m.covered[:0]
-	for _, page := range m.queue {
-		for r := codec.NewDecoder(page); r.More(); {
-			if old, found := m.rows.Set(newImage(r.Bytes())); found {
+	for _, p := range m.queue {
+		for r := codec.NewDecoder(p.Data[m.sorted:]); r.More(); entry.Skip(&r) {
+			keySize := len(r.Bytes())
+			end := len(p.Data) - len(r.Rest())
+			if old, found := m.rows.Set(image{p, uint32(end - keySize), uint32(end)}); found {
 				covered = append(covered, old)
 			}
 		}
+		m.sorted = 0
 	}
 	m.restack(covered, trimmer)
 	clear(covered)
 	m.covered = covered
-	last := m.queue[len(m.queue)-1]
-	m.queue = append(m.queue[:0], last[len(last):]) // the room that is left in it
+	last := m.queue[len(m.queue)-1] // it may have room left
+	m.queue, m.sorted = append(m.queue[:0], last), len(last.Data)
 }
 
 // restack puts images that were displaced from the tree, in that order, back beneath
 // the latest of their rows.
 func (m *Memtable) restack(covered []image, trimmer Trimmer) {
-	slices.SortStableFunc(covered, func(a, b image) int { return bytes.Compare(a.key(), b.key()) })
+	slices.SortStableFunc(covered, compare)
 	for len(covered) > 0 {
 		n := 1
 		for n < len(covered) && !less(covered[0], covered[n]) {
@@ -160,20 +165,20 @@ func (m *Memtable) squash(images []image, trimmer Trimmer) image {
 func (m *Memtable) overlay(update, old image, trimmer Trimmer) image {
 	m.stack.Reset()
 	for _, layer := range [...]image{update, old} {
-		_, m.layer = layer.decode(m.layer)
+		m.layer = layer.decode(m.layer)
 		m.stack.Underlay(m.layer)
 	}
 	m.encoder.Reset()
-	m.encoder.Bytes(update.key())
+	overlaid := addImage(&m.encoder, update.key())
 	entry.Encode(&m.encoder, trimmer.Trim(m.stack.Layer), 0)
-	return image{update.abbreviation, bytes.Clone(m.encoder.Data)}
+	overlaid.page = &page{Blob: env.Blob{Data: bytes.Clone(m.encoder.Data)}}
+	return overlaid
 }
 
 // pivot returns an image to search with, valid until the next use of the encoder.
 func (m *Memtable) pivot(row string) image {
 	m.encoder.Reset()
-	m.encoder.Text(row)
-	return newImage(m.encoder.Data)
+	return addImage(&m.encoder, []byte(row))
 }
 
 // Get returns a row's layer, if it has one, in the storage of dst.
@@ -186,8 +191,7 @@ func (m *Memtable) Get(dst []entry.Entry, row string, trimmer Trimmer) []entry.E
 	if !ok {
 		return dst[:0]
 	}
-	_, dst = found.decode(dst)
-	return dst
+	return found.decode(dst)
 }
 
 // Scan returns a cursor over the rows in a range, as they are now. It sees none
@@ -210,7 +214,7 @@ func (c *cursor) Next(dst []entry.Entry) (row []byte, layer []entry.Entry, err e
 	if !c.valid || c.end != "" && string(c.iter.Item().key()) >= c.end {
 		return nil, dst[:0], nil
 	}
-	row, layer = c.iter.Item().decode(dst)
+	row, layer = c.iter.Item().key(), c.iter.Item().decode(dst)
 	c.valid = c.iter.Next()
 	return row, layer, nil
 }
