@@ -9,12 +9,12 @@ import (
 
 // A file has two contents: what reads see, and what is sure to survive a power loss.
 type file struct {
-	data     env.Builder
+	data     growing
 	pages    hardware.Pages
 	volume   *Volume
 	nextRead int // where a sequential reader would go on
 
-	synced          env.Buf
+	synced          contents
 	changes         int // counts writes and truncations
 	syncedChanges   int // those that synced includes
 	rewritten       int // the last change that was not an append
@@ -35,18 +35,18 @@ func (f *file) user() *Process {
 	return p
 }
 
-func (f *file) Size() int { return f.data.Len() }
+func (f *file) Size() int { return f.data.len() }
 
 func (f *file) ReadAt(off, n int) (env.Buf, error) {
 	p := f.user()
 	t := p.current()
 	switch {
-	case off < 0 || n < 0 || off > f.data.Len()-n:
+	case off < 0 || n < 0 || off > f.data.len()-n:
 		return env.Buf{}, env.ErrShort
 	case f.volume.fails():
 		return env.Buf{}, env.ErrIO
 	}
-	data := f.data.Buf().Slice(off, off+n)
+	data := f.data.slice(off, off+n)
 	k, cache := p.kernel, &p.machine.cache
 	sequential := f.nextRead > 0 && f.nextRead-2*hardware.PageSize <= off && off <= f.nextRead
 	f.nextRead = off + n
@@ -55,7 +55,7 @@ func (f *file) ReadAt(off, n int) (env.Buf, error) {
 			pages := (int(k.profile.Disk.ReadAhead) + hardware.PageSize - 1) / hardware.PageSize
 			to = max(to, from+pages*hardware.PageSize)
 		}
-		to = min(to, f.data.Len())
+		to = min(to, f.data.len())
 		cache.Admit(&f.pages, from, to)
 		f.await(t, f.drive.Read(k.now, f.position+from, to-from), Record{Kind: DiskRead, Bytes: to - from})
 	}
@@ -64,14 +64,14 @@ func (f *file) ReadAt(off, n int) (env.Buf, error) {
 	return data, nil
 }
 
-func (f *file) Append(data env.Buf) error { return f.WriteAt(f.data.Len(), data) }
+func (f *file) Append(data env.Buf) error { return f.WriteAt(f.data.len(), data) }
 
 func (f *file) WriteAt(off int, data env.Buf) error {
 	p, v := f.user(), f.volume
 	t := p.current()
 	env.Assert(off >= 0, "a write is at an offset within or after the file")
 	var err error
-	if growth := off + data.Len() - f.data.Len(); growth > 0 && env.Size(growth) > v.capacity()-v.used {
+	if growth := off + data.Len() - f.data.len(); growth > 0 && env.Size(growth) > v.capacity()-v.used {
 		return env.ErrDiskFull
 	} else if v.fails() {
 		data, err = data.Slice(0, v.random.IntN(data.Len()+1)), env.ErrIO
@@ -91,44 +91,46 @@ func (f *file) WriteAt(off int, data env.Buf) error {
 }
 
 func (f *file) write(off int, data env.Buf) {
-	size := f.data.Len()
+	size := f.data.len()
 	f.changes++
 	if off < size {
 		f.rewritten = f.changes
-		f.replace(overwrite(f.data.Buf(), off, data))
+		f.replace(overwrite(f.data.whole(), off, data))
 		return
 	}
-	f.data.AppendBlob(env.Blob{Filler: off - size})
-	f.data.Append(data)
+	if off > size {
+		data = env.Concat(env.Filler(off-size), data)
+	}
+	f.data.append(data, f.volume.machine.kernel.spill)
 	f.resized(size)
 }
 
 func (f *file) Truncate(size int) {
 	f.user()
-	if size < f.data.Len() {
+	if size < f.data.len() {
 		f.changes++
 		f.rewritten = f.changes
-		f.replace(f.data.Buf().Slice(0, size))
+		f.replace(f.data.slice(0, size))
 	}
 }
 
 func (f *file) replace(data env.Buf) {
-	size := f.data.Len()
-	f.data = env.Builder{}
-	f.data.Append(data)
+	size := f.data.len()
+	f.data = growing{}
+	f.data.append(data, f.volume.machine.kernel.spill)
 	f.resized(size)
 }
 
 func (f *file) resized(from int) {
 	if !f.unlinked {
-		f.volume.used += env.Size(f.data.Len() - from)
+		f.volume.used += env.Size(f.data.len() - from)
 	}
 }
 
 func (f *file) Sync() error {
 	p := f.user()
 	t := p.current()
-	data, changes, bytes := f.data.Buf(), f.changes, f.dirty
+	data, changes, bytes := f.data.contents, f.changes, f.dirty
 	f.awaitUnstalled(p)
 	if changes > f.syncedChanges {
 		service := hardware.Service{Start: p.kernel.now, End: f.flushedAt}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/tabletop-sim/tabletop/model/hardware"
 	"github.com/tabletop-sim/tabletop/sim/env"
+	"github.com/tabletop-sim/tabletop/sim/spill"
 )
 
 // Options set up a Kernel. The zero value is a quiet run on default hardware.
@@ -73,6 +74,7 @@ type Kernel struct {
 	machines []*Machine
 	dying    []*Process
 	started  uint64
+	spill    *spill.Store
 
 	clockError time.Duration
 
@@ -109,6 +111,9 @@ func (k *Kernel) Fingerprint() string { return fmt.Sprintf("%016x", k.fingerprin
 
 // Network returns the model of the network, to read its utilisation.
 func (k *Kernel) Network() *hardware.Network { return k.network }
+
+// SpillTo keeps what is written to large files in a store, and not in the host's memory.
+func (k *Kernel) SpillTo(store *spill.Store) { k.spill = store }
 
 // Stream returns the random stream of the entity with the given name. It depends
 // only on the seed and the name, so one entity's draws never disturb another's.

@@ -49,7 +49,7 @@ func (v *Volume) List(prefix string) []string {
 // Contents returns a file's bytes, synced or not, at no cost.
 func (v *Volume) Contents(name string) (data env.Buf, ok bool) {
 	if f := v.files[name]; f != nil {
-		return f.data.Buf(), true
+		return f.data.whole(), true
 	}
 	return env.Buf{}, false
 }
@@ -113,7 +113,7 @@ func (v *Volume) fails() bool { return v.errorChance > 0 && v.random.Float64() <
 
 func (v *Volume) unlink(name string) {
 	if f := v.files[name]; f != nil {
-		v.used -= env.Size(f.data.Len())
+		v.used -= env.Size(f.data.len())
 		f.unlinked = true
 		delete(v.files, name)
 	}

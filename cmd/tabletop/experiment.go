@@ -49,8 +49,8 @@ func addHostFlags(cmd *cobra.Command) func() experiments.Host {
 // runExperiment runs what is left of an experiment, and calls save as it goes. If save
 // is nil, an interruption keeps nothing.
 func runExperiment(cmd *cobra.Command, record *experiments.Record, host experiments.Host, save func() error) error {
-	memory := max(host.Memory, record.Memory())
-	preferHugePages(min(4*record.Memory(), memory))
+	memory := max(host.Memory, record.Memory(host))
+	preferHugePages(min(4*record.Memory(host), memory))
 	tuneCollectorWithin(memory)
 	ctx, stop := interruptible(cmd)
 	defer stop()

@@ -45,7 +45,9 @@ same command resumes after an interruption.`,
 			return err
 		}
 		save := func() error { return out.dir.WriteJSON(record.FileName(), record) }
-		if err := errors.Join(save(), runExperiment(cmd, record, host(), save)); err != nil {
+		host := host()
+		host.Scratch = out.path
+		if err := errors.Join(save(), runExperiment(cmd, record, host, save)); err != nil {
 			return err
 		}
 		e, report := record.Result(), ""

@@ -10,6 +10,7 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 	"github.com/tabletop-sim/tabletop/scenarios/settings"
 	"github.com/tabletop-sim/tabletop/sim/env"
+	"github.com/tabletop-sim/tabletop/sim/spill"
 )
 
 // Experiment is something that `tabletop reproduce` can run.
@@ -41,6 +42,10 @@ type job struct {
 	name   string   // unique in its plan, and the same under any choice of other jobs
 	memory env.Size // that it needs on the host, roughly
 	run    func() (*Outcome, error)
+
+	// A job that fills its simulated disks may offer to keep them in a file instead.
+	spilledMemory env.Size
+	runSpilled    func(*spill.Store) (*Outcome, error)
 }
 
 // Outcome is what one job found.

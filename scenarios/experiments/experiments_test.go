@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 	"github.com/tabletop-sim/tabletop/scenarios/search"
+	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
 func runRecord(t *testing.T, name string, o Options, shard search.Shard) *Record {
@@ -179,5 +181,30 @@ func TestCalibrationFindsItsWayBackFromAWrongProfile(t *testing.T) {
 	}.Fit()
 	if err != nil || len(errs) != 2 || errs[0] > -0.3 || errs[1] < errs[0]+0.1 {
 		t.Errorf("the errors of random reads were %v, with the error %v", errs, err)
+	}
+}
+
+func TestDisksInAScratchFileChangeNothing(t *testing.T) {
+	o := Options{Seed: 1, Seeds: 1, Servers: []int{1}, Benchmarks: []string{"random-reads", "scans"}}
+	inMemory := runRecord(t, "figure6", o, search.Shard{})
+	spilled, err := NewRecord("figure6", o, search.Shard{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	host := Host{Jobs: 1, Memory: env.MiB, Scratch: t.TempDir()}
+	if with, without := spilled.Memory(host), spilled.Memory(Host{}); with >= without {
+		t.Errorf("it needs %v with a scratch directory, and %v without", with, without)
+	}
+	if err := spilled.Run(t.Context(), host, func() error { return nil }); err != nil || !reflect.DeepEqual(spilled.Outcomes, inMemory.Outcomes) {
+		t.Errorf("the outcomes differ, or there is the error %v", err)
+	}
+	if left, _ := os.ReadDir(host.Scratch); len(left) > 0 {
+		t.Errorf("%s was left", left[0].Name())
+	}
+
+	host.Scratch = filepath.Join(host.Scratch, "missing")
+	clear(spilled.Outcomes)
+	if err := spilled.Run(t.Context(), host, func() error { return nil }); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("with nowhere to put the file, the error is %v", err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 	"github.com/tabletop-sim/tabletop/scenarios/settings"
 	"github.com/tabletop-sim/tabletop/sim/env"
+	"github.com/tabletop-sim/tabletop/sim/spill"
 )
 
 // The rig of section 7 of the Bigtable paper.
@@ -113,30 +114,37 @@ func pool(n int) func(*cluster.Config) {
 
 func (s series) job(cfg cluster.Config, rows int, seed uint64) job {
 	n := cfg.Shape.TabletServers
-	return job{
+	run := func(store *spill.Store) (*Outcome, error) {
+		rig := benchmark.NewRig(cfg, seed)
+		defer rig.Kernel.Close()
+		rig.Kernel.SpillTo(store)
+		return s.run(rig, rows)
+	}
+	j := job{
 		name:   fmt.Sprintf("%s-to-%s-%d-seed-%d", s.name, s.steps[len(s.steps)-1].benchmark, n, seed),
-		memory: s.hostMemory(n, rows),
-		run: func() (*Outcome, error) {
-			rig := benchmark.NewRig(cfg, seed)
-			defer rig.Kernel.Close()
-			return s.run(rig, rows)
-		},
+		memory: hostMemory(n, rows), run: func() (*Outcome, error) { return run(nil) },
 	}
+	if s.hashed { // every client knows every tablet, and the reverse
+		j.memory += env.Size(n*n*tabletsPerServer) * 250
+	}
+	if cfg.GFS.Master.ChunkSize > spill.SegmentSize {
+		// The end of each chunk's file stays in memory.
+		spilled := env.Size(rows) * diskBytesPerRow
+		j.spilledMemory, j.runSpilled = j.memory-spilled+spilled*spill.SegmentSize/cfg.GFS.Master.ChunkSize, run
+	}
+	return j
 }
 
-// hostMemory estimates what a cluster of n servers with so many rows takes of the host,
-// with room for the collector to work in. The peak is when the writes end: most of the
-// commit logs, and the memtables or SSTables too.
+// What a row takes of the host, with room for the collector to work in. The peak is when
+// the writes end: most of the commit logs, and the memtables or SSTables too.
+const (
+	diskBytesPerRow  = 130
+	otherBytesPerRow = 24
+)
+
+// hostMemory estimates what a cluster of n servers with so many rows takes of the host.
 func hostMemory(n, rows int) env.Size {
-	return 64*env.MiB + env.Size(n)*1500*env.KiB + env.Size(rows)*160
-}
-
-// hostMemory adds what it takes for every client to know every tablet, and the reverse.
-func (s series) hostMemory(n, rows int) env.Size {
-	if s.hashed {
-		return hostMemory(n, rows) + env.Size(n*n*tabletsPerServer)*250
-	}
-	return hostMemory(n, rows)
+	return 64*env.MiB + env.Size(n)*1500*env.KiB + env.Size(rows)*(diskBytesPerRow+otherBytesPerRow)
 }
 
 func (s series) run(rig *benchmark.Rig, rows int) (*Outcome, error) {

@@ -3,10 +3,14 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tabletop-sim/tabletop/sim/env"
+	"github.com/tabletop-sim/tabletop/sim/spill"
 )
 
 //determinism:host simulations run side by side, and each is deterministic alone
@@ -15,7 +19,30 @@ import (
 type Host struct {
 	Jobs   int      // simulations at once
 	Memory env.Size // for them all; one that needs more runs alone
+
+	// Scratch, if not empty, is a directory for the simulated disks of those that
+	// would take over half of Memory.
+	Scratch string
 }
+
+// fit returns j as it is to run on the host.
+func (h Host) fit(j job) job {
+	if h.Scratch == "" || j.runSpilled == nil || j.memory <= h.Memory/2 {
+		return j
+	}
+	j.memory, j.run = j.spilledMemory, func() (*Outcome, error) {
+		store, err := spill.Create(h.scratchFile(j))
+		if err != nil {
+			return nil, err
+		}
+		outcome, err := j.runSpilled(store)
+		return outcome, errors.Join(err, store.Close())
+	}
+	return j
+}
+
+// scratchFile has the same name each time, so a resumed run replaces what a killed one left.
+func (h Host) scratchFile(j job) string { return filepath.Join(h.Scratch, j.name+".scratch") }
 
 // DefaultMemory is enough for the largest simulation at a default scale.
 const DefaultMemory = 4 * env.GiB
@@ -47,7 +74,12 @@ func (r *Record) pending() []job {
 func (r *Record) Pending() int { return len(r.pending()) }
 
 // Memory returns what the largest of them needs of the host, roughly.
-func (r *Record) Memory() env.Size { return append(r.pending(), job{})[0].memory }
+func (r *Record) Memory(host Host) (most env.Size) {
+	for _, j := range r.pending() {
+		most = max(most, host.fit(j).memory)
+	}
+	return most
+}
 
 // Run runs the unfinished jobs, and calls finished after each is in the record. If
 // ctx ends or a job fails it returns at once, and abandons those under way.
@@ -58,6 +90,9 @@ func (r *Record) Run(ctx context.Context, host Host, finished func() error) erro
 		err     error
 	}
 	pending := r.pending()
+	for i, j := range pending {
+		pending[i] = host.fit(j)
+	}
 	endings := make(chan ending, len(pending))
 	running, free := 0, host.Memory
 	for len(pending) > 0 || running > 0 {
@@ -65,6 +100,9 @@ func (r *Record) Run(ctx context.Context, host Host, finished func() error) erro
 		if next >= 0 && running < max(host.Jobs, 1) {
 			j := pending[next]
 			pending, running, free = slices.Delete(pending, next, next+1), running+1, free-j.memory
+			if host.Scratch != "" {
+				defer os.Remove(host.scratchFile(j)) // if it is abandoned
+			}
 			go func() {
 				outcome, err := j.run()
 				endings <- ending{j, outcome, err}
