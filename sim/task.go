@@ -191,10 +191,10 @@ const whySleep = "a sleep to end"
 // Yield implements env.Env.
 func (p *Process) Yield() {
 	t, k := p.current(), p.kernel
-	// Long work joins the queue a time slice at a time. So others get their turns, and
+	// Long work joins the queue a stint at a time. So others get their turns, and
 	// the rest of it feels a change in the machine's speed, or ends with its process.
 	for rest := k.turn.owed; ; {
-		k.turn.owed = min(rest, p.machine.cpu.Slice())
+		k.turn.owed = min(rest, p.machine.cpu.Stint())
 		rest -= k.turn.owed
 		if t.blockUntil(k.settle(), "a core"); rest == 0 {
 			return

@@ -3,59 +3,7 @@ package sim
 import (
 	"math/bits"
 	"time"
-
-	"github.com/tabletop-sim/tabletop/sim/env"
 )
-
-// An event is something that will happen. It is embedded in what it happens to.
-type event struct {
-	next, prev *event
-	list       *eventList // nil unless the event is pending
-	at         time.Duration
-	process    *Process // whose turn it starts, if anyone's
-	target     target
-	due        env.Time // for a timer, its time on the process's own clock
-	cause      env.Cause
-}
-
-// A target is a task, a timer, a call or a message.
-type target interface {
-	fire()
-	describe() string
-}
-
-// cancel takes a pending event off its list, in constant time.
-func (e *event) cancel() {
-	l := e.list
-	if l == nil {
-		return
-	}
-	e.list = nil
-	if e.next == e {
-		l.head = nil
-		return
-	}
-	e.prev.next, e.next.prev = e.next, e.prev
-	if l.head == e {
-		l.head = e.next
-	}
-}
-
-// An eventList is a ring, first in first out.
-type eventList struct {
-	head *event
-}
-
-func (l *eventList) push(e *event) {
-	e.list = l
-	head := l.head
-	if head == nil {
-		l.head, e.next, e.prev = e, e, e
-		return
-	}
-	e.next, e.prev = head, head.prev
-	head.prev.next, head.prev = e, e
-}
 
 // A wheel is a hierarchical timing wheel with a resolution of one nanosecond.
 // An event is filed under the highest byte in which its time differs from the
@@ -136,21 +84,4 @@ func (w *wheel) matching(want func(*event) bool) []*event {
 		}
 	}
 	return found
-}
-
-// A pool keeps objects for reuse. The last one in is the first out, because it
-// is the likeliest to be in the host's cache.
-type pool[T task | timer | call | message] []*T
-
-func (p *pool[T]) put(x *T) { *p = append(*p, x) }
-
-// get returns nil if the pool is empty.
-func (p *pool[T]) get() *T {
-	last := len(*p) - 1
-	if last < 0 {
-		return nil
-	}
-	x := (*p)[last]
-	*p = (*p)[:last]
-	return x
 }

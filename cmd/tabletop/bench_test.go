@@ -78,6 +78,10 @@ func BenchmarkCommand(b *testing.B) {
 		{name: "hunt", line: "hunt gfs-ack-before-sync"},
 		{name: "calibrate", line: "calibrate --servers 1 --rounds 1 --seeds 1 --scale 1/256"},
 		{name: "lab-handout", line: "lab handout --out DIR"},
+		{name: "lab-test", line: "lab test 0"},
+		{name: "lab-pack", line: "lab pack --out DIR/work.zip"},
+		{name: "lab-grade", line: "lab grade ../.. --lab 0 --seed 1"},
+		{name: "lab-autograder", line: "lab autograder --lab 0 --seed 1 --out DIR/grader.zip"},
 		{name: "demo", line: "demo"},
 	} {
 		b.Run(c.name, func(b *testing.B) {

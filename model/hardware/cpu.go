@@ -52,7 +52,7 @@ func NewCPU(p *Profile, r *rand.Rand) CPU {
 		share = 0
 	}
 	c := CPU{cores: make([]queue, p.CPU.Cores), left: p.left(share)}
-	c.lag = time.Duration(c.Taken() * float64(p.Background.TimeSlice/2))
+	c.lag = time.Duration((1 - c.left) * float64(p.Background.TimeSlice/2))
 	c.SetSlowdown(1)
 	return c
 }
@@ -60,14 +60,11 @@ func NewCPU(p *Profile, r *rand.Rand) CPU {
 // SetSlowdown makes later work take factor times as long. 1 is normal.
 func (c *CPU) SetSlowdown(factor float64) { c.stretch = newRatio(factor / c.left / 1024) }
 
-// timeSlice is the longest that a computation which yields keeps a core.
-const timeSlice = time.Second
+// stint is the longest that a computation which yields keeps a core.
+const stint = time.Second
 
-// Slice returns the work that a core does in one time slice, at its present speed.
-func (c *CPU) Slice() Effort { return max(Effort(timeSlice<<ratioBits)/Effort(max(c.stretch, 1)), 1) }
-
-// Taken returns the fraction of the cores that other jobs take.
-func (c *CPU) Taken() float64 { return 1 - c.left }
+// Stint returns the work that a core does in one stint, at its present speed.
+func (c *CPU) Stint() Effort { return max(Effort(stint<<ratioBits)/Effort(max(c.stretch, 1)), 1) }
 
 // Lag returns how long a message waits, on average, for another job to give up the
 // core that is to receive it: half a time slice, as often as such a job is running.

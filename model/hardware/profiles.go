@@ -29,9 +29,9 @@ func Find(name string) (Profile, bool) {
 
 // Default returns the machines of the Bigtable paper: two dual-core 2 GHz
 // Opterons, two 400 GB IDE disks and a gigabit link, shared with other jobs.
-// Scenarios run on it. It has estimates in place of the constants that Pool fits,
-// so that a refit changes no scenario's seeds. The drives' write caches are off,
-// so that a sync is slow enough for faults to fall inside it.
+// Scenarios run on it. Its CPU costs are a rough fit to one tablet server's rates, and
+// stay fixed when Pool is refitted, so that a refit changes no scenario's seeds. The
+// drives' write caches are off, so that a sync is slow enough for faults to fall inside it.
 func Default() Profile {
 	const us = time.Microsecond
 	return Profile{

@@ -172,21 +172,8 @@ func (a *App) since(start env.Time) time.Duration {
 // inParallel calls do with each number below n, from as many tasks as there are
 // threads, and returns how long that took.
 func (a *App) inParallel(n int, do func(i int) error) (time.Duration, error) {
-	start, next := a.e.Now(), 0
-	var threads env.Group
-	for range a.cfg.Threads {
-		threads.Go(a.e, "application thread", func() error {
-			for next < n {
-				next++
-				if err := do(next - 1); err != nil {
-					next = n
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	err := threads.Wait(a.e, "the application's threads")
+	start := a.e.Now()
+	err := env.InParallel(a.e, "run the application", n, a.cfg.Threads, do)
 	return a.e.Now().Sub(start), err
 }
 

@@ -78,17 +78,8 @@ func (r *Rig) eachTablet(t Table, f func(c *client.Client, table *client.Table, 
 			return err
 		}
 		rows := t.firstKeys()
-		var workers env.Group
-		for range r.Cell.Config.Shape.TabletServers {
-			workers.Go(e, "benchmark", func() (err error) {
-				for len(rows) > 0 && err == nil {
-					row := rows[0]
-					rows = rows[1:]
-					err = f(l.Bigtable, table.WithDeadline(time.Hour), row)
-				}
-				return err
-			})
-		}
-		return workers.Wait(e, "every tablet")
+		return env.InParallel(e, "benchmark", len(rows), r.Cell.Config.Shape.TabletServers, func(i int) error {
+			return f(l.Bigtable, table.WithDeadline(time.Hour), rows[i])
+		})
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,7 +37,7 @@ func (h Host) fit(j job) job {
 			return nil, err
 		}
 		outcome, err := j.runSpilled(store)
-		return outcome, errors.Join(err, store.Close())
+		return outcome, cmp.Or(store.Close(), err)
 	}
 	return j
 }
@@ -113,7 +114,9 @@ func (r *Record) Run(ctx context.Context, host Host, finished func() error) erro
 		case <-ctx.Done():
 			return ctx.Err()
 		case end := <-endings:
-			if end.err != nil {
+			if _, ofTheHost := errors.AsType[*fs.PathError](end.err); ofTheHost {
+				return fmt.Errorf("cannot keep the simulated disks in a scratch file: %w", end.err)
+			} else if end.err != nil {
 				return &JobError{end.name, end.err}
 			}
 			r.Outcomes[end.name], running, free = end.outcome, running-1, free+end.memory

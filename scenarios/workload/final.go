@@ -49,26 +49,18 @@ func (w *Workload) Final(e env.Env, bound time.Duration) error {
 		return err
 	}
 	rows := w.finalOperations()
-	var workers env.Group
-	for range finalWindow * (1 + len(rows)/1000) {
-		workers.Go(e, "final check", func() error {
-			for len(rows) > 0 {
-				operations := rows[0]
-				rows = rows[1:]
-				for _, o := range operations {
-					if err := limit.insist(fmt.Sprintf("a %s of row %q", o.Op, o.Row), backoff, func() error {
-						o.Deadline = max(limit.deadline.Sub(e.Now()), time.Second)
-						_, err := s.do(&o)
-						return err
-					}); err != nil {
-						return err
-					}
-				}
+	return env.InParallel(e, "check every row", len(rows), finalWindow*(1+len(rows)/1000), func(i int) error {
+		for _, o := range rows[i] {
+			if err := limit.insist(fmt.Sprintf("a %s of row %q", o.Op, o.Row), backoff, func() error {
+				o.Deadline = max(limit.deadline.Sub(e.Now()), time.Second)
+				_, err := s.do(&o)
+				return err
+			}); err != nil {
+				return err
 			}
-			return nil
-		})
-	}
-	return workers.Wait(e, "the final reads and writes")
+		}
+		return nil
+	})
 }
 
 // finalOperations returns what Final does to each row. A history of register

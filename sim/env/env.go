@@ -67,7 +67,7 @@ type Tasks interface {
 	Go(name string, f func())
 
 	// Yield blocks until a core has done the work charged in this turn, which it
-	// takes in time slices. A long computation calls it, so that time passes.
+	// takes a second at a time. A long computation calls it, so that time passes.
 	Yield()
 
 	// Self returns the current task.

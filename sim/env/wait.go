@@ -157,3 +157,23 @@ func (g *Group) Wait(e Env, why string) error {
 	}
 	return g.err
 }
+
+// InParallel calls work for 0 to n-1, on at most so many tasks, and returns the first
+// error. After an error it starts no more. what is a verb, such as "sort a log".
+func InParallel(e Env, what string, n, tasks int, work func(i int) error) error {
+	var group Group
+	next := 0
+	for range min(n, tasks) {
+		group.Go(e, what, func() error {
+			for next < n {
+				next++
+				if err := work(next - 1); err != nil {
+					next = n
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait(e, "its tasks to "+what)
+}

@@ -82,7 +82,7 @@ func (s *Segment) Slice(from, to int) (data env.Buf, err error) {
 func (s *Segment) read(first, end int) (env.Buf, error) {
 	defer runtime.KeepAlive(s) // or its slots could be freed meanwhile
 	encoded := make([]byte, s.starts[end]-s.starts[first])
-	if err := transfer(s.store.file.ReadAt, s.slots, int(s.starts[first]), encoded); err != nil {
+	if err := s.store.transfer(s.store.file.ReadAt, s.slots, int(s.starts[first]), encoded); err != nil {
 		return env.Buf{}, err
 	}
 	return decode(encoded), nil

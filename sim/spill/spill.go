@@ -4,9 +4,9 @@
 package spill
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"sync"
@@ -34,6 +34,8 @@ type Store struct {
 	encoded []byte                            // scratch space
 	recent  [2]map[[sha256.Size]byte]*Segment // the newer first
 
+	failure error // the first, of the file
+
 	mu    sync.Mutex // for the collector's goroutine, which frees slots
 	slots uint32     // in the file
 	free  []uint32
@@ -50,8 +52,10 @@ func Create(path string) (*Store, error) {
 	return s, nil
 }
 
-// Close removes the file.
-func (s *Store) Close() error { return errors.Join(s.file.Close(), os.Remove(s.file.Name())) }
+// Close removes the file. It reports any failure of it, earlier ones too.
+func (s *Store) Close() error {
+	return errors.Join(s.failure, s.file.Close(), os.Remove(s.file.Name()))
+}
 
 // Put stores SegmentSize bytes. Their room is reused once the Segment is unreachable.
 func (s *Store) Put(data env.Buf) (*Segment, error) {
@@ -69,7 +73,7 @@ func (s *Store) Put(data env.Buf) (*Segment, error) {
 	}
 	segment.slots = s.take((len(s.encoded) + slotSize - 1) / slotSize)
 	runtime.AddCleanup(segment, s.release, segment.slots)
-	if err := transfer(s.file.WriteAt, segment.slots, 0, s.encoded); err != nil {
+	if err := s.transfer(s.file.WriteAt, segment.slots, 0, s.encoded); err != nil {
 		return nil, err
 	}
 	s.recent[0][digest] = segment
@@ -94,7 +98,7 @@ func (s *Store) release(slots []uint32) {
 }
 
 // transfer reads or writes data, at an offset in some slots laid end to end.
-func transfer(move func([]byte, int64) (int, error), slots []uint32, offset int, data []byte) error {
+func (s *Store) transfer(move func([]byte, int64) (int, error), slots []uint32, offset int, data []byte) error {
 	for len(data) > 0 {
 		first, adjacent := offset/slotSize, 1
 		for first+adjacent < len(slots) && slots[first+adjacent] == slots[first]+uint32(adjacent) {
@@ -102,7 +106,8 @@ func transfer(move func([]byte, int64) (int, error), slots []uint32, offset int,
 		}
 		n := min(len(data), adjacent*slotSize-offset%slotSize)
 		if _, err := move(data[:n], int64(slots[first])*slotSize+int64(offset%slotSize)); err != nil {
-			return fmt.Errorf("the host cannot hold the simulated disks: %w", err)
+			s.failure = cmp.Or(s.failure, err)
+			return err
 		}
 		offset, data = offset+n, data[n:]
 	}

@@ -43,25 +43,5 @@ func (c *chore) start(e env.Env, name string, period time.Duration, work func() 
 
 func newBackoff() env.Backoff { return env.Backoff{Min: 200 * time.Millisecond, Max: 4 * time.Second} }
 
-// inParallel calls work for 0 to n-1, on at most so many tasks, and returns the
-// first error. After an error it starts no more.
-func inParallel(e env.Env, what string, n, tasks int, work func(i int) error) error {
-	var group env.Group
-	next := 0
-	for range min(n, tasks) {
-		group.Go(e, what, func() error {
-			for next < n {
-				next++
-				if err := work(next - 1); err != nil {
-					next = n
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait(e, "its tasks to "+what)
-}
-
 // fanOut is how many calls one job has in flight.
 const fanOut = 32

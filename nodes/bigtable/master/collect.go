@@ -9,6 +9,7 @@ import (
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/metadata"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/protocol"
 	"github.com/tabletop-sim/tabletop/nodes/gfs"
+	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
 // collect is one cycle of mark-and-sweep (section 6), over SSTables and the logs
@@ -127,7 +128,7 @@ func (m *master) markTablet(d *metadata.Descriptor, live marks) {
 }
 
 func (m *master) sweepSSTables(garbage []gfs.FileInfo) error {
-	return inParallel(m.e, "delete SSTables", len(garbage), fanOut, func(i int) error {
+	return env.InParallel(m.e, "delete SSTables", len(garbage), fanOut, func(i int) error {
 		if err := m.files.Delete(garbage[i].Path); !errors.Is(err, gfs.ErrNotExist) {
 			return err
 		}
@@ -138,7 +139,7 @@ func (m *master) sweepSSTables(garbage []gfs.FileInfo) error {
 // sweepLogs empties the logs' directories. They stay sealed, so that a dead server
 // which wakes up cannot start its log again.
 func (m *master) sweepLogs(garbage []protocol.ServerID) error {
-	return inParallel(m.e, "delete logs", len(garbage), fanOut, func(i int) error {
+	return env.InParallel(m.e, "delete logs", len(garbage), fanOut, func(i int) error {
 		m.e.Probe(probeLogCollected)
 		delete(m.sorts, garbage[i])
 		return cmp.Or(m.files.Purge(m.cfg.Cell.LogDir(garbage[i])), m.files.Purge(m.cfg.Cell.SortedLogDir(garbage[i])))

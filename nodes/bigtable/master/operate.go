@@ -56,7 +56,7 @@ func (m *master) operateOnServer(req *protocol.OperateRequest) error {
 		return err
 	}
 	tablets := slices.Clone(s.tablets)
-	err = inParallel(m.e, "drain a server", len(tablets), m.cfg.BalanceMoves, func(i int) error {
+	err = env.InParallel(m.e, "drain a server", len(tablets), m.cfg.BalanceMoves, func(i int) error {
 		return m.rearrangeNow(func() error { return m.moveAway(tablets[i]) }, tablets[i])
 	})
 	if err == nil && len(s.tablets) > 0 {

@@ -52,7 +52,7 @@ func (m *master) conclude(done *protocol.Table) error {
 }
 
 func (m *master) createTablets(t *protocol.Table) error {
-	return inParallel(m.e, "create tablets", len(t.SplitKeys)+1, fanOut, func(i int) error {
+	return env.InParallel(m.e, "create tablets", len(t.SplitKeys)+1, fanOut, func(i int) error {
 		m.store.Create(t.ID, t.SplitKeys, i)
 		m.e.Probe(probeCreating)
 		return nil
@@ -76,7 +76,7 @@ func (m *master) spreadSchema(t *protocol.Table) error {
 			}
 		}
 	}
-	return inParallel(m.e, "spread a schema", len(owners), fanOut, func(i int) error {
+	return env.InParallel(m.e, "spread a schema", len(owners), fanOut, func(i int) error {
 		s, err := m.fenceIfDead(owners[i])
 		if s != nil {
 			_, err = ask(m, s, protocol.SetSchema, &protocol.SetSchemaRequest{Server: s.id, Table: t.ID, Schema: t.Schema}, 0)
@@ -93,7 +93,7 @@ func (m *master) dropTablets(id protocol.TableID) error {
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		if err = inParallel(m.e, "drop tablets", len(rows), fanOut, func(i int) error { return m.dropStep(rows[i]) }); err != nil {
+		if err = env.InParallel(m.e, "drop tablets", len(rows), fanOut, func(i int) error { return m.dropStep(rows[i]) }); err != nil {
 			return err
 		}
 	}

@@ -60,7 +60,7 @@ func (m *master) sort(log protocol.ServerID) (sortedLog, error) {
 		}
 	}
 	runs := make([][]protocol.Run, len(segments))
-	err = inParallel(m.e, "sort a log", len(segments), 2*len(m.roster)+1, func(i int) (err error) {
+	err = env.InParallel(m.e, "sort a log", len(segments), 2*len(m.roster)+1, func(i int) (err error) {
 		runs[i], err = m.sortSegment(segments[i])
 		return err
 	})
