@@ -13,7 +13,7 @@ var _ = mistakes("hunt",
 	wrong("the second bug is not found", "nodes/bigtable/master/collect.go", "m.e.Bug(bugPendingFileCollected)", "true"),
 	wrong("the third bug is not found", "nodes/gfs/master/seal.go", "r.e.Bug(bugUnknownLength)", "true"),
 	wrong("the collector is switched off", "nodes/bigtable/master/collect.go",
-		"return env.InParallel(m.e, \"delete SSTables\", len(garbage),", "return inParallel(m.e, \"delete SSTables\", 0,"),
+		"return env.InParallel(m.e, \"delete SSTables\", len(garbage),", "return env.InParallel(m.e, \"delete SSTables\", 0,"),
 )
 
 func TestTheHuntNamesNoneOfItsBugs(t *testing.T) {

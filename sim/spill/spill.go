@@ -14,8 +14,6 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
-//determinism:host where bytes are kept, and when their room is reused, changes no run
-
 const (
 	// SegmentSize is the length, filler included, of what is stored at a time.
 	SegmentSize = 1 << 20
@@ -36,7 +34,7 @@ type Store struct {
 
 	failure error // the first, of the file
 
-	mu    sync.Mutex // for the collector's goroutine, which frees slots
+	mu    sync.Mutex //determinism:ok the collector's goroutine frees slots, and no run sees which it gets
 	slots uint32     // in the file
 	free  []uint32
 }
@@ -72,7 +70,7 @@ func (s *Store) Put(data env.Buf) (*Segment, error) {
 		s.recent[0], s.recent[1] = map[[sha256.Size]byte]*Segment{}, s.recent[0]
 	}
 	segment.slots = s.take((len(s.encoded) + slotSize - 1) / slotSize)
-	runtime.AddCleanup(segment, s.release, segment.slots)
+	runtime.AddCleanup(segment, s.release, segment.slots) //determinism:ok only the size of the file depends on when
 	if err := s.transfer(s.file.WriteAt, segment.slots, 0, s.encoded); err != nil {
 		return nil, err
 	}
