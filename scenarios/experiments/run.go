@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -102,7 +101,7 @@ func (r *Record) Run(ctx context.Context, host Host, finished func() error) erro
 			j := pending[next]
 			pending, running, free = slices.Delete(pending, next, next+1), running+1, free-j.memory
 			if host.Scratch != "" {
-				defer os.Remove(host.scratchFile(j)) // if it is abandoned
+				defer func() { _ = spill.Discard(host.scratchFile(j)) }() // if it is abandoned; else the next run will
 			}
 			go func() {
 				outcome, err := j.run()

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"errors"
+	"io"
 	"os"
 	"runtime"
 	"sync"
@@ -20,6 +21,9 @@ const (
 
 	// slotSize is the unit in which the host's file is handed out.
 	slotSize = 4 << 10
+
+	// header is in the first slot.
+	header = "Tabletop keeps simulated disks here while it runs. Otherwise this file can be deleted.\n"
 
 	// remembered is how many segments, at least, a new one is compared with. The
 	// replicas of a chunk are written at nearly the same time.
@@ -41,13 +45,32 @@ type Store struct {
 
 // Create makes a store in a file, in place of any that an earlier one left there.
 func Create(path string) (*Store, error) {
-	file, err := os.Create(path)
+	if err := Discard(path); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{file: file}
 	s.recent[0] = map[[sha256.Size]byte]*Segment{}
+	if s.transfer(file.WriteAt, s.take(1), 0, []byte(header)) != nil {
+		return nil, s.Close()
+	}
 	return s, nil
+}
+
+// Discard removes the file of a store that was never closed. It leaves any other file alone.
+func Discard(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil // Create will say why, if there is one
+	}
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(header))))
+	if err = errors.Join(err, file.Close()); err != nil || string(start) != header {
+		return err
+	}
+	return os.Remove(path)
 }
 
 // Close removes the file. It reports any failure of it, earlier ones too.

@@ -2,6 +2,7 @@ package spill
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -61,6 +62,22 @@ func TestWhatComesBackIsWhatWentIn(t *testing.T) {
 	})
 }
 
+func TestOnlyAStoresOwnFileIsReplaced(t *testing.T) {
+	theirs, left := filepath.Join(t.TempDir(), "theirs"), filepath.Join(t.TempDir(), "left")
+	if err := errors.Join(os.WriteFile(theirs, []byte("notes"), 0o600), os.WriteFile(left, []byte(header+"data"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Create(theirs); !errors.Is(err, os.ErrExist) {
+		t.Errorf("over somebody's file, the error is %v", err)
+	}
+	if kept, _ := os.ReadFile(theirs); string(kept) != "notes" {
+		t.Errorf("their file holds %q", kept)
+	}
+	if s, err := Create(left); err != nil || s.Close() != nil {
+		t.Errorf("over an earlier store's file, the error is %v", err)
+	}
+}
+
 // numbered returns a segment's worth of bytes that takes one slot.
 func numbered(n int) env.Buf {
 	return env.Blob{Data: []byte{byte(n), byte(n >> 8), byte(n >> 16)}, Filler: SegmentSize - 3}.Buf()
@@ -73,8 +90,8 @@ func TestReplicasAreStoredOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if s.slots != 2 {
-		t.Errorf("two different segments take %d slots", s.slots)
+	if s.slots != 3 {
+		t.Errorf("the header and two different segments take %d slots", s.slots)
 	}
 }
 
