@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ type chunkWatcher struct {
 type watchedChunk struct {
 	gfs.ChunkCommitted // with no Replicas while no file refers to it
 	born               time.Duration
-	leases             []watchedLease
+	leases             []watchedLease        // in order of version
 	furthest           gfs.BatchAcknowledged // the acknowledged batch that reaches furthest
 	replicas           []*watchedReplica
 }
@@ -73,8 +74,10 @@ func (g *chunkWatcher) Observe(p *sim.Process, f env.Fact) {
 	case gfs.FileCollected:
 		delete(g.trash, f.File)
 	case gfs.ChunkCommitted:
-		g.chunk(f.Handle).ChunkCommitted = f
-		g.check(g.chunk(f.Handle))
+		if c := g.chunk(f.Handle); f.Version >= c.Version { // else it is a deposed master's, told late
+			c.ChunkCommitted = f
+			g.check(c)
+		}
 	case gfs.ChunkCollected:
 		g.chunk(f.Handle).Replicas = 0
 	case gfs.LeaseGranted:
@@ -132,12 +135,13 @@ func (g *chunkWatcher) takeOver(f gfs.MasterActive) {
 
 func (g *chunkWatcher) granted(f gfs.LeaseGranted) {
 	c := g.chunk(f.Handle)
-	for _, l := range c.leases {
-		if l.version == f.Version {
-			g.w.Fail(onePrimary, "version %d of chunk %d is leased to both %s and %s", f.Version, f.Handle, l.primary, f.Primary)
-		}
+	// The version says which lease is the newest. A master that was paused once it had
+	// logged one tells of it only when it wakes, perhaps after its successor's.
+	i, taken := slices.BinarySearchFunc(c.leases, f.Version, func(l watchedLease, v gfs.Version) int { return cmp.Compare(l.version, v) })
+	if taken {
+		g.w.Fail(onePrimary, "version %d of chunk %d is leased to both %s and %s", f.Version, f.Handle, c.leases[i].primary, f.Primary)
 	}
-	c.leases = append(c.leases, watchedLease{version: f.Version, primary: f.Primary})
+	c.leases = slices.Insert(c.leases, i, watchedLease{version: f.Version, primary: f.Primary})
 }
 
 // started compares a restarted chunkserver's disk with what it held before.

@@ -31,6 +31,7 @@ func TestEachCheckOfGFSCanFail(t *testing.T) {
 		}
 		return append(facts, said{primary, gfs.BatchAcknowledged{Handle: 1, Version: v, Serial: 1, End: 10}})
 	}
+	late := []said{{"deposed", gfs.LeaseGranted{Handle: 1, Version: 2, Primary: "b"}}}
 	start := append([]said{{"a", gfs.ChunkserverStarted{}}, {"b", gfs.ChunkserverStarted{}}}, lease(1, "a", "b")...)
 
 	for _, c := range []struct {
@@ -41,8 +42,12 @@ func TestEachCheckOfGFSCanFail(t *testing.T) {
 		{"a replica is skipped", "gfs-current-replica", batch(1, "a", "a")},
 		{"a secondary acts as primary", "gfs-one-primary", batch(1, "b", "a", "b")},
 		{"an old primary goes on", "gfs-one-primary", slices.Concat(lease(2, "b", "a"), batch(1, "a", "a", "b"))},
+		{"an old lease is told of late", "", slices.Concat(lease(3, "a", "b"), late, batch(3, "a", "a", "b"))},
+		{"and its primary goes on", "gfs-one-primary", slices.Concat(lease(3, "a", "b"), late, batch(2, "b", "a", "b"))},
+		{"a version is leased twice", "gfs-one-primary", slices.Concat(lease(2, "a", "b"), lease(3, "a", "b"), late)},
 		{"a replica is not made again", "gfs-replication", []said{{"b", gfs.ReplicaDropped{Handle: 1}}}},
 		{"a stale replica stays", "gfs-garbage", lease(2, "a")},
+		{"and an old version is told of late", "gfs-garbage", append(lease(2, "a"), said{"deposed", gfs.ChunkCommitted{Handle: 1, Version: 1, Replicas: 2}})},
 		{"an orphan stays", "gfs-garbage", []said{{"m", gfs.ChunkCollected{Handle: 1}}}},
 		{"a deleted file stays", "gfs-garbage", []said{{"m", gfs.FileDeleted{File: 1, Path: "/f"}}}},
 	} {

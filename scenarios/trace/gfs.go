@@ -44,9 +44,13 @@ func (s *gfsState) observe(node env.Addr, fact env.Fact) {
 		s.files[f.File] = append(s.files[f.File], f.Handle)
 		s.change(f.Handle, func(c *chunk) { c.path, c.index = f.Path, f.Index })
 	case gfs.ChunkCommitted:
-		s.change(f.Handle, func(c *chunk) { c.version = f.Version })
+		s.change(f.Handle, func(c *chunk) { c.version = max(c.version, f.Version) })
 	case gfs.LeaseGranted:
-		s.change(f.Handle, func(c *chunk) { c.version, c.primary = f.Version, f.Primary })
+		s.change(f.Handle, func(c *chunk) {
+			if f.Version >= c.version { // else it is a deposed master's, told late
+				c.version, c.primary = f.Version, f.Primary
+			}
+		})
 	case gfs.ChunkCollected:
 		s.change(f.Handle, func(c *chunk) { c.path = "" })
 	case gfs.FileRenamed:
