@@ -17,7 +17,7 @@ func reproduceCommand() *cobra.Command {
 		Long: `Reproduce runs an experiment's simulations, several at a time, and writes its
 table, plots and report. Each finished simulation is kept under --out, so the
 same command resumes after an interruption. A simulation of Figure 6 that would
-take over half of --memory keeps its disks there too, in a scratch file.`,
+not fit in --memory keeps its disks there too, in a scratch file.`,
 		Example: `  tabletop reproduce figure6 --servers 1,10,50
   tabletop reproduce figure6 --benchmarks random-reads --set bigtable.block_size=8KiB --out out/small-blocks
   tabletop reproduce figure6 --scale 1 --memory 16GiB --out out/full`,

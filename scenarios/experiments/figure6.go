@@ -138,7 +138,7 @@ func (s series) job(cfg cluster.Config, rows int, seed uint64) job {
 // What a row takes of the host, with room for the collector to work in. The peak is when
 // the writes end: most of the commit logs, and the memtables or SSTables too.
 const (
-	diskBytesPerRow  = 130
+	diskBytesPerRow  = 136
 	otherBytesPerRow = 24
 )
 

@@ -21,13 +21,13 @@ type Host struct {
 	Memory env.Size // for them all; one that needs more runs alone
 
 	// Scratch, if not empty, is a directory for the simulated disks of those that
-	// would take over half of Memory.
+	// would not fit in Memory.
 	Scratch string
 }
 
 // fit returns j as it is to run on the host.
 func (h Host) fit(j job) job {
-	if h.Scratch == "" || j.runSpilled == nil || j.memory <= h.Memory/2 {
+	if h.Scratch == "" || j.runSpilled == nil || j.memory <= h.Memory {
 		return j
 	}
 	j.memory, j.run = j.spilledMemory, func() (*Outcome, error) {
