@@ -15,6 +15,9 @@ import (
 // How many actions before and after the culprit a repair works on.
 const repairBack, repairAhead = 96, 12
 
+// repairFarthest bounds how far back it goes for a slow write.
+const repairFarthest = 2000
+
 // repair extends the furthest prefix until the budget is spent, and reports whether it could.
 func (s *search) repair() bool {
 	before := s.furthest.frontier
@@ -44,8 +47,9 @@ type draft struct {
 	entry   *prefix
 	horizon int64
 	order   []*action
-	marks   []mark // one for each action that counts
-	flaws   int    // in all the marks
+	marks   []mark    // one for each action that counts
+	flaws   int       // in all the marks
+	slow    []*action // as in reach
 }
 
 // A mark is the state that an action leaves, and how far its result is from right.
@@ -54,10 +58,28 @@ type mark struct {
 	flaws int
 }
 
+// reach returns how many actions of the furthest prefix a repair works on. It goes further
+// back than usual for slow writes: those that were placed before its usual start, and were
+// still open half-way from there. The search may have taken them far too soon.
+func (s *search) reach() (back int, slow []*action) {
+	back = repairBack
+	var halfway int64
+	for p, n := s.furthest, 1; p.before != nil && n <= repairFarthest; p, n = p.before, n+1 {
+		switch a := p.last; {
+		case n <= repairBack/2 && a.class == nil:
+			halfway = a.Return
+		case n > repairBack && a.class == nil && !a.ReadOnly() && a.Return > halfway:
+			back, slow = n, append(slow, a)
+		}
+	}
+	return back, slow
+}
+
 func (s *search) newDraft() *draft {
 	p := s.furthest
 	d := &draft{search: s, entry: p, horizon: s.definite[min(p.frontier+repairAhead, len(s.definite)-1)].Return}
-	for ; d.entry.before != nil && len(d.order) < repairBack; d.entry = d.entry.before {
+	var back int
+	for back, d.slow = s.reach(); d.entry.before != nil && len(d.order) < back; d.entry = d.entry.before {
 		d.order = append(d.order, d.entry.last)
 	}
 	slices.Reverse(d.order)
@@ -129,6 +151,10 @@ func (d *draft) improve(random *rand.Rand) {
 		}
 	case 2:
 		to = len(d.order) - 1
+	case 3:
+		if len(d.slow) > 0 {
+			from = slices.Index(d.order, d.slow[random.IntN(len(d.slow))])
+		}
 	}
 	if to = d.move(from, to); to == from {
 		return

@@ -53,10 +53,10 @@ func TestRepairFindsLegalOrdersAndNoOthers(t *testing.T) {
 	}
 }
 
-// Each file is a row from a run of chaos, with some twenty unknown writes to
-// several columns, which the search of all orders cannot decide.
-func TestRowsWithManyUnknownWritesGetAVerdict(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/many-unknowns-*.jsonl") // fails only for a malformed pattern
+// Each file is a row from a run of chaos that the search of all orders cannot decide. It has
+// some twenty unknown writes to several columns, or a write that overlaps 150 operations.
+func TestHardRowsGetAVerdict(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.jsonl") // fails only for a malformed pattern
 	if len(paths) == 0 {
 		t.Fatal("no histories")
 	}
