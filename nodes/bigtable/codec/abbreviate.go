@@ -14,7 +14,7 @@ func Abbreviate(key []byte) uint64 {
 	return binary.BigEndian.Uint64(padded[:])
 }
 
-// Rank returns how many of some sorted abbreviations are less than one.
+// Rank returns how many of the sorted abbreviations are less than the one given.
 //
 // It cuts the range in eight at each step. In a large cluster every probe misses the
 // host's cache, and a processor waits for seven such misses no longer than for one.
