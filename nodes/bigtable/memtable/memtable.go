@@ -107,7 +107,7 @@ type Trimmer interface {
 	Trim(layer []entry.Entry) []entry.Entry
 }
 
-// At this degree a full node of the tree nearly fills its allocation. At 16 it takes twice its size.
+// At this degree a full node of the tree nearly fills its allocation. At 16 the tree is 40% larger.
 const degree = 18
 
 // sort moves the queued updates into the tree, in the order that they came.
