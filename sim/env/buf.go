@@ -28,7 +28,7 @@ func (b Blob) Buf() Buf { return Buf{pieces: []piece{{b.Data, b.Len()}}, to: b.L
 // Buf is an immutable string of bytes with any number of stretches of filler: a
 // log record, a file, part of a chunk. Slicing it copies nothing. The zero Buf is empty.
 type Buf struct {
-	pieces   []piece // from the one that holds offset from, to the one that holds the last byte
+	pieces   []piece // from the one that holds offset from
 	start    int     // the offset of pieces[0]
 	from, to int
 }
@@ -63,38 +63,12 @@ func (b Buf) Slice(from, to int) Buf {
 	if from == to {
 		return Buf{}
 	}
-	guess := 0
-	if from > 0 {
-		guess = b.guess(from)
-	}
 	b.from, b.to = b.from+from, b.from+to
-	if len(b.pieces) > 1 {
-		first := b.find(b.from, guess)
-		b.pieces = b.pieces[:b.find(b.to-1, first)+1]
-		if first > 0 {
-			b.pieces, b.start = b.pieces[first:], b.pieces[first-1].end
-		}
+	if b.pieces[0].end <= b.from {
+		i, _ := slices.BinarySearchFunc(b.pieces, b.from+1, func(p piece, end int) int { return p.end - end })
+		b.pieces, b.start = b.pieces[i:], b.pieces[i-1].end
 	}
 	return b
-}
-
-// guess returns the piece that would hold an offset in b if all were of one size.
-func (b Buf) guess(at int) int { return at * len(b.pieces) / b.Len() }
-
-// find returns the piece that holds an offset. It looks first around a guess.
-func (b Buf) find(at, guess int) int {
-	for range 6 {
-		switch {
-		case b.pieces[guess].end <= at:
-			guess++
-		case guess > 0 && b.pieces[guess-1].end > at:
-			guess--
-		default:
-			return guess
-		}
-	}
-	i, _ := slices.BinarySearchFunc(b.pieces, at+1, func(p piece, end int) int { return p.end - end })
-	return i
 }
 
 // Blobs iterates over the contents. Where one Blob ends and the next begins

@@ -40,9 +40,8 @@ func (c *cache) find(row string) *entry {
 
 // search returns the index of the first entry that ends after row.
 func (c *cache) search(row string) int {
-	short := abbreviate(row)
-	first := codec.Rank(c.ends, short)
-	if first == len(c.ends) || c.ends[first] > short {
+	first, tied := slices.BinarySearch(c.ends, abbreviate(row))
+	if !tied {
 		return first
 	}
 	return first + sort.Search(len(c.ends)-first, func(i int) bool { return c.entries[first+i].Range.EndsAfter(row) })

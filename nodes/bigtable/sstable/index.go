@@ -3,6 +3,7 @@ package sstable
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
@@ -47,8 +48,8 @@ func (x *index) add(firstRow []byte, size int) {
 // one begins with it.
 func (x *index) before(row []byte) (n int, exact bool) {
 	abbreviation := codec.Abbreviate(row)
-	n = codec.Rank(x.abbreviations, abbreviation)
-	if n == x.blocks() || x.abbreviations[n] != abbreviation {
+	n, tied := slices.BinarySearch(x.abbreviations, abbreviation)
+	if !tied {
 		return n, false
 	}
 	more, exact := sort.Find(x.blocks()-n, func(i int) int {
