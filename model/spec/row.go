@@ -15,7 +15,12 @@ import (
 // Two orders of operations that leave the same values thus leave equal rows.
 type row struct {
 	*schema
-	cells []Cell // in the order of a read
+	columns []column // in the order of a read; each has a version
+}
+
+type column struct {
+	name   string
+	newest *version
 }
 
 // schema is what the rows of a table share.
@@ -61,16 +66,20 @@ func (r *row) Apply(op *Op) (State, Result, bool) {
 
 func (r *row) Equal(other State) bool {
 	o, ok := other.(*row)
-	return ok && (r == o || slices.Equal(r.cells, o.cells))
+	return ok && (r == o || slices.EqualFunc(r.columns, o.columns, func(a, b column) bool {
+		return a.name == b.name && a.newest.equal(b.newest)
+	}))
 }
 
-func (r *row) String() string { return describeCells(r.cells) }
+func (r *row) String() string { return describeCells(r.read(nil)) }
+
+func (r *row) find(name string) (int, bool) {
+	return slices.BinarySearchFunc(r.columns, name, func(c column, name string) int { return compareColumns(c.name, name) })
+}
 
 func (r *row) newest(column string) Value {
-	for i := range r.cells {
-		if r.cells[i].Column == column {
-			return Some(r.cells[i].Value)
-		}
+	if i, found := r.find(column); found {
+		return Some(r.columns[i].newest.value)
 	}
 	return Value{}
 }
@@ -80,76 +89,70 @@ func (r *row) put(column, value string) *row {
 }
 
 func (r *row) mutate(mutations ...Mutation) *row {
-	cells := append(make([]Cell, 0, len(r.cells)+len(mutations)), r.cells...)
+	next := &row{r.schema, slices.Clone(r.columns)}
 	for _, m := range mutations {
 		switch m.Kind {
 		case Set:
-			cells = r.insert(cells, Cell{m.Column, justAssigned, m.Value})
+			next.set(m.Column, justAssigned, m.Value)
 		case SetAt:
-			cells = r.insert(cells, Cell{m.Column, m.Timestamp, m.Value})
+			next.set(m.Column, m.Timestamp, m.Value)
 		default:
-			cells = slices.DeleteFunc(cells, m.deletes)
+			for i, c := range next.columns {
+				next.columns[i].newest = m.leaves(c)
+			}
+			next.columns = slices.DeleteFunc(next.columns, func(c column) bool { return c.newest == nil })
 		}
 	}
-	for i := range cells {
-		cells[i].Timestamp = min(cells[i].Timestamp, Assigned)
+	for _, c := range next.columns {
+		if c.newest.timestamp == justAssigned {
+			c.newest.timestamp = Assigned // no other row has this version yet
+		}
 	}
-	return &row{r.schema, cells}
+	return next
 }
 
-// insert adds a cell, and drops the oldest of its column if the family keeps no more.
-func (s *schema) insert(cells []Cell, c Cell) []Cell {
-	first, _ := slices.BinarySearchFunc(cells, c.Column, func(c Cell, column string) int {
-		return compareColumns(c.Column, column)
-	})
-	at, end := first, first
-	for ; end < len(cells) && cells[end].Column == c.Column; end++ {
-		if cells[end].Timestamp == c.Timestamp {
-			cells[end] = c
-			return cells
-		}
-		if cells[end].Timestamp > c.Timestamp {
-			at++
-		}
+// set adds a cell to a row that is being made, and drops the oldest of its column if
+// the family keeps no more.
+func (r *row) set(name string, timestamp int64, value string) {
+	i, found := r.find(name)
+	if !found {
+		r.columns = slices.Insert(r.columns, i, column{name: name})
 	}
-	cells = slices.Insert(cells, at, c)
-	kept, declared := s.versions[familyOf(c.Column)]
+	kept, declared := r.versions[familyOf(name)]
 	if !declared {
 		kept = 1
 	}
-	if kept > 0 && end-first >= kept {
-		cells = slices.Delete(cells, end, end+1)
+	c := &r.columns[i]
+	if c.newest = c.newest.with(timestamp, value); kept > 0 {
+		c.newest = c.newest.first(kept)
 	}
-	return cells
 }
 
-func (m Mutation) deletes(c Cell) bool {
-	switch m.Kind {
-	case DeleteVersions:
-		return c.Column == m.Column && within(c.Timestamp, m.Timestamp, m.Before)
-	case DeleteColumn:
-		return c.Column == m.Column
-	case DeleteFamily:
-		return familyOf(c.Column) == m.Column
+// leaves returns what a deletion leaves of a column.
+func (m Mutation) leaves(c column) *version {
+	switch {
+	case m.Kind == DeleteRow, m.Kind == DeleteFamily && familyOf(c.name) == m.Column, m.Kind == DeleteColumn && c.name == m.Column:
+		return nil
+	case m.Kind == DeleteVersions && c.name == m.Column:
+		return c.newest.without(m.Timestamp, m.Before)
 	default:
-		return m.Kind == DeleteRow
+		return c.newest
 	}
 }
 
 func (r *row) read(f *Filter) []Cell {
 	if f == nil {
-		return r.cells
+		f = &Filter{}
 	}
-	var passed []Cell
-	for i, c := range r.cells {
-		if !within(c.Timestamp, f.From, f.Before) {
+	passed := make([]Cell, 0, len(r.columns))
+	for _, c := range r.columns {
+		if !r.passes(f, c.name) {
 			continue
 		}
-		if n := len(passed); f.Versions > 0 && n >= f.Versions && passed[n-f.Versions].Column == c.Column {
-			continue
-		}
-		if r.passes(f, c.Column) {
-			passed = append(slices.Grow(passed, len(r.cells)-i), c)
+		for v, n := c.newest, 0; v != nil && (f.Versions == 0 || n < f.Versions); v = v.older {
+			if within(v.timestamp, f.From, f.Before) {
+				passed, n = append(passed, Cell{c.name, v.timestamp, v.value}), n+1
+			}
 		}
 	}
 	return passed
