@@ -25,20 +25,28 @@ type Host struct {
 	Scratch string
 }
 
-// fit returns j as it is to run on the host.
-func (h Host) fit(j job) job {
-	if h.Scratch == "" || j.runSpilled == nil || j.memory <= h.Memory {
-		return j
+// spills reports whether j is to keep its simulated disks in a scratch file.
+func (h Host) spills(j job) bool {
+	return h.Scratch != "" && j.runSpilled != nil && j.memory > h.Memory
+}
+
+func (h Host) need(j job) env.Size {
+	if h.spills(j) {
+		return j.spilledMemory
 	}
-	j.memory, j.run = j.spilledMemory, func() (*Outcome, error) {
-		store, err := spill.Create(h.scratchFile(j))
-		if err != nil {
-			return nil, err
-		}
-		outcome, err := j.runSpilled(store)
-		return outcome, cmp.Or(store.Close(), err)
+	return j.memory
+}
+
+func (h Host) run(j job) (*Outcome, error) {
+	if !h.spills(j) {
+		return j.run()
 	}
-	return j
+	store, err := spill.Create(h.scratchFile(j))
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := j.runSpilled(store)
+	return outcome, cmp.Or(store.Close(), err)
 }
 
 // scratchFile has the same name each time, so a resumed run replaces what a killed one left.
@@ -76,7 +84,7 @@ func (r *Record) Pending() int { return len(r.pending()) }
 // Memory returns what the largest of them needs of the host, roughly.
 func (r *Record) Memory(host Host) (most env.Size) {
 	for _, j := range r.pending() {
-		most = max(most, host.fit(j).memory)
+		most = max(most, host.need(j))
 	}
 	return most
 }
@@ -90,21 +98,18 @@ func (r *Record) Run(ctx context.Context, host Host, finished func() error) erro
 		err     error
 	}
 	pending := r.pending()
-	for i, j := range pending {
-		pending[i] = host.fit(j)
-	}
 	endings := make(chan ending, len(pending))
 	running, free := 0, host.Memory
 	for len(pending) > 0 || running > 0 {
-		next := slices.IndexFunc(pending, func(j job) bool { return j.memory <= free || running == 0 })
+		next := slices.IndexFunc(pending, func(j job) bool { return host.need(j) <= free || running == 0 })
 		if next >= 0 && running < max(host.Jobs, 1) {
 			j := pending[next]
-			pending, running, free = slices.Delete(pending, next, next+1), running+1, free-j.memory
-			if host.Scratch != "" {
+			pending, running, free = slices.Delete(pending, next, next+1), running+1, free-host.need(j)
+			if host.spills(j) {
 				defer func() { _ = spill.Discard(host.scratchFile(j)) }() // if it is abandoned; else the next run will
 			}
 			go func() {
-				outcome, err := j.run()
+				outcome, err := host.run(j)
 				endings <- ending{j, outcome, err}
 			}()
 			continue
@@ -118,7 +123,7 @@ func (r *Record) Run(ctx context.Context, host Host, finished func() error) erro
 			} else if end.err != nil {
 				return &JobError{end.name, end.err}
 			}
-			r.Outcomes[end.name], running, free = end.outcome, running-1, free+end.memory
+			r.Outcomes[end.name], running, free = end.outcome, running-1, free+host.need(end.job)
 			if err := finished(); err != nil {
 				return err
 			}

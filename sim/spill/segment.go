@@ -62,13 +62,12 @@ func decode(in []byte) env.Buf {
 
 // Slice returns the bytes in [from, to).
 func (s *Segment) Slice(from, to int) (data env.Buf, err error) {
-	if s.whole.Len() > 0 {
-		return s.whole.Slice(from, to), nil
-	}
-	if s.reads++; s.reads >= manyReads {
+	if s.reads++; s.reads >= manyReads && s.whole.Len() == 0 {
 		if s.whole, err = s.read(0, pages); err != nil {
 			return data, err
 		}
+	}
+	if s.whole.Len() > 0 {
 		return s.whole.Slice(from, to), nil
 	}
 	first := from / pageSize
