@@ -59,7 +59,7 @@ func applyAll(t *client.Table, mutations ...bigtable.Mutation) error {
 func second[T any](_ T, err error) error { return err }
 
 // BenchmarkClient measures the host's time for one operation through a whole
-// cluster. Its time grows with the size of the row, and hardly with the table.
+// cluster. It should hardly grow with the size of the row or of the table.
 func BenchmarkClient(b *testing.B) {
 	newest := bigtable.Filter{Columns: []bigtable.Column{column(0)}, MaxVersions: 1}
 	change := func(t *client.Table, op bigtable.Op, conditions ...bigtable.Condition) error {

@@ -129,7 +129,7 @@ func (r *Decoder) Int() int64 {
 }
 
 // Bytes reads a length and that many bytes.
-func (r *Decoder) Bytes() []byte { return r.take(r.Uint()) }
+func (r *Decoder) Bytes() []byte { return r.Take(r.Uint()) }
 
 // Value reads a value.
 func (r *Decoder) Value() env.Blob {
@@ -144,10 +144,11 @@ func (r *Decoder) Value() env.Blob {
 		r.Fail()
 		return env.Blob{}
 	}
-	return env.Blob{Data: r.take(uint64(n)), Filler: size - n}
+	return env.Blob{Data: r.Take(uint64(n)), Filler: size - n}
 }
 
-func (r *Decoder) take(n uint64) []byte {
+// Take reads n bytes.
+func (r *Decoder) Take(n uint64) []byte {
 	if n == 0 {
 		return nil
 	}

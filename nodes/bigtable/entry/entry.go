@@ -12,7 +12,6 @@ import (
 	"cmp"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
-	"github.com/tabletop-sim/tabletop/nodes/bigtable/codec"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
@@ -41,6 +40,15 @@ type Entry struct {
 
 // Size returns roughly the bytes that the entry takes when stored.
 func (e *Entry) Size() int { return len(e.Qualifier) + e.Value.Len() + 12 }
+
+// Size returns the sum of the sizes of a layer's entries.
+func Size(layer []Entry) int {
+	size := 0
+	for i := range layer {
+		size += layer[i].Size()
+	}
+	return size
+}
 
 // SameColumn reports whether two entries have one family and qualifier.
 func (e *Entry) SameColumn(other *Entry) bool {
@@ -77,71 +85,4 @@ func compare(a, b *Entry) int {
 		return cmp.Compare(a.Kind, b.Kind)
 	}
 	return cmp.Or(cmp.Compare(b.Timestamp, a.Timestamp), cmp.Compare(b.Until, a.Until))
-}
-
-// An entry begins with a tag: its family, its kind, and whether it ends the layer.
-const (
-	lastBit     = 1
-	kindShift   = 1
-	kindMask    = 7
-	familyShift = 4
-)
-
-// Encode appends a layer, which must not be empty. Timestamps are stored as
-// differences from base.
-func Encode(w *codec.Encoder, layer []Entry, base bigtable.Timestamp) {
-	env.Assert(len(layer) > 0, "a stored layer has an entry")
-	for i := range layer {
-		e := &layer[i]
-		tag := uint64(e.Family)<<familyShift | uint64(e.Kind)<<kindShift
-		if i == len(layer)-1 {
-			tag |= lastBit
-		}
-		w.Uint(tag)
-		w.Bytes(e.Qualifier)
-		w.Int(int64(e.Timestamp - base))
-		if e.Kind == Cell {
-			w.Value(e.Value)
-		} else {
-			w.Int(int64(e.Until))
-		}
-	}
-}
-
-// Decode reads a layer into the storage of dst.
-func Decode(dst []Entry, r *codec.Decoder, base bigtable.Timestamp) []Entry {
-	dst = dst[:0]
-	for last := false; !last && r.Err() == nil; {
-		tag := r.Uint()
-		dst = append(dst, Entry{})
-		e := &dst[len(dst)-1]
-		e.Kind, e.Family = Kind(tag>>kindShift&kindMask), bigtable.FamilyID(tag>>familyShift)
-		e.Qualifier = r.Bytes()
-		e.Timestamp = base + bigtable.Timestamp(r.Int())
-		switch {
-		case e.Kind == Cell:
-			e.Value = r.Value()
-		case e.Kind < Cell:
-			e.Until = bigtable.Timestamp(r.Int())
-		default:
-			r.Fail()
-		}
-		last = tag&lastBit != 0
-	}
-	return dst
-}
-
-// Skip passes over a layer.
-func Skip(r *codec.Decoder) {
-	for last := false; !last && r.Err() == nil; {
-		tag := r.Uint()
-		r.Bytes()
-		r.Uint()
-		if Kind(tag>>kindShift&kindMask) == Cell {
-			r.Value()
-		} else {
-			r.Uint()
-		}
-		last = tag&lastBit != 0
-	}
 }

@@ -53,10 +53,14 @@ func TestAnyGroupingOfLayersGivesTheSameRow(t *testing.T) {
 
 func TestLayersRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		layer, base := rapid.SliceOfN(entries, 1, 5).Draw(t, "layer"), bigtable.Timestamp(rapid.Int64().Draw(t, "base"))
+		layer, base := rapid.SliceOfN(entries, rapid.SampledFrom([]int{1, maxShort}).Draw(t, "least"), 2*maxShort).Draw(t, "layer"), bigtable.Timestamp(rapid.Int64().Draw(t, "base"))
 		var w codec.Encoder
 		Encode(&w, layer, base)
 		r := codec.NewDecoder(w.Data)
+		skipped := r
+		if n, size := Skip(&skipped); n != len(layer) || size != Size(layer) || skipped.More() {
+			t.Fatalf("skipped %d entries of size %d", n, size)
+		}
 		if got := Decode(nil, &r, base); fmt.Sprint(got) != fmt.Sprint(layer) || r.More() || r.Err() != nil {
 			t.Fatalf("got %v, %v", got, r.Err())
 		}
@@ -65,7 +69,8 @@ func TestLayersRoundTrip(t *testing.T) {
 
 func TestSkipAndDecodeAgreeOnAnyBytes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		decoded := codec.NewDecoder(rapid.SliceOf(rapid.Byte()).Draw(t, "data"))
+		head := rapid.SampledFrom([][]byte{nil, {indexTag}, {indexTag, 0, 8, 4, 0, 0, 0, 8, 0, 0, 0}}).Draw(t, "head")
+		decoded := codec.NewDecoder(slices.Concat(head, rapid.SliceOf(rapid.Byte()).Draw(t, "data")))
 		skipped := decoded
 		Skip(&skipped)
 		if Decode(nil, &decoded, 0); decoded.Err() == nil && len(decoded.Rest()) != len(skipped.Rest()) {

@@ -92,7 +92,7 @@ func (s *Stack) Underlay(older []Entry) {
 // Cursor passes over the rows of a memtable or an SSTable, in order.
 type Cursor interface {
 	// Next moves to the next row, at first the first, and returns its key, which
-	// is valid until the next call, and its layer, in the storage of dst. At the end
-	// the key is nil.
+	// is valid until the next call, and its layer, in the storage of dst. A Selection
+	// may leave that empty. At the end the key is nil.
 	Next(dst []Entry) (row []byte, layer []Entry, err error)
 }

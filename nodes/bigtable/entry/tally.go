@@ -1,6 +1,10 @@
 package entry
 
-import "github.com/tabletop-sim/tabletop/nodes/bigtable"
+import (
+	"slices"
+
+	"github.com/tabletop-sim/tabletop/nodes/bigtable"
+)
 
 // Tally sums up one family's entries in a memtable or an SSTable.
 type Tally struct {
@@ -37,6 +41,14 @@ func (ts Tallies) Of(family bigtable.FamilyID) Tally {
 		return ts[at]
 	}
 	return Tally{Family: family}
+}
+
+// AnyFamily stands for all of them. No family has this ID.
+const AnyFamily bigtable.FamilyID = 0
+
+// DeleteVersions reports whether a family has a DeleteVersions among its entries.
+func (ts Tallies) DeleteVersions(family bigtable.FamilyID) bool {
+	return slices.ContainsFunc(ts, func(t Tally) bool { return t.DeletesVersions && (family == AnyFamily || t.Family == family) })
 }
 
 func (ts Tallies) find(family bigtable.FamilyID) int {

@@ -9,9 +9,7 @@
 package memtable
 
 import (
-	"bytes"
 	"encoding/binary"
-	"slices"
 
 	"github.com/tidwall/btree"
 
@@ -34,10 +32,9 @@ type Memtable struct {
 
 // scratch is space for use within one call.
 type scratch struct {
-	encoder codec.Encoder
-	layer   []entry.Entry
-	stack   entry.Stack
-	covered []image
+	page              page
+	layer, top, spare []entry.Entry
+	covered           []image
 }
 
 // New returns an empty memtable.
@@ -45,33 +42,6 @@ func New() *Memtable { return &Memtable{scratch: &scratch{}} }
 
 // Successor returns an empty memtable that shares m's scratch space.
 func (m *Memtable) Successor() *Memtable { return &Memtable{scratch: m.scratch} }
-
-// A page is images end to end. Each is a row's key and layer, encoded, and never changes.
-type page = codec.Encoder
-
-// An image is known by its place in a page. That takes half the room of a slice, which
-// matters when hundreds of servers hold a million rows each.
-type image struct {
-	page       *page
-	start, end uint32 // of the key; the layer follows
-}
-
-// addImage begins an image at the end of a page. The caller adds the layer.
-func addImage(p *page, row []byte) image {
-	p.Bytes(row)
-	return image{p, uint32(len(p.Data) - len(row)), uint32(len(p.Data))}
-}
-
-func (m image) key() []byte { return m.page.Data[m.start:m.end:m.end] }
-
-func (m image) decode(dst []entry.Entry) []entry.Entry {
-	r := codec.NewDecoder(m.page.Data[m.end:])
-	return entry.Decode(dst, &r, 0)
-}
-
-func compare(a, b image) int { return bytes.Compare(a.key(), b.key()) }
-
-func less(a, b image) bool { return compare(a, b) < 0 }
 
 // Size returns the bytes added so far. Like the log that backs it, it does not
 // fall when an update overwrites or deletes another.
@@ -92,19 +62,11 @@ func (m *Memtable) Add(row string, layer []byte) {
 
 	need := binary.MaxVarintLen32 + len(row) + len(layer)
 	if n := len(m.queue); n == 0 || cap(m.queue[n-1].Data)-len(m.queue[n-1].Data) < need {
-		m.queue = append(m.queue, newPage(max(need, min(minPage<<min(n, 8), maxPage))))
+		m.queue = append(m.queue, newPage(make([]byte, 0, max(need, min(minPage<<min(n, 8), maxPage)))))
 	}
 	last := m.queue[len(m.queue)-1]
 	last.Text(row)
 	last.Data = append(last.Data, layer...)
-}
-
-func newPage(room int) *page { return &page{Blob: env.Blob{Data: make([]byte, 0, room)}} }
-
-// Trimmer removes from a layer, in place, cells that no read can return. It keeps
-// the image of a row that is written again and again from growing.
-type Trimmer interface {
-	Trim(layer []entry.Entry) []entry.Entry
 }
 
 // At this degree a full node of the tree nearly fills its allocation. At 16 the tree is 40% larger.
@@ -136,53 +98,15 @@ func (m *Memtable) sort(trimmer Trimmer) {
 	m.queue, m.sorted = append(m.queue[:0], last), len(last.Data)
 }
 
-// restack puts images that were displaced from the tree, in that order, back beneath
-// the latest of their rows.
-func (m *Memtable) restack(covered []image, trimmer Trimmer) {
-	slices.SortStableFunc(covered, compare)
-	for len(covered) > 0 {
-		n := 1
-		for n < len(covered) && !less(covered[0], covered[n]) {
-			n++
-		}
-		latest, _ := m.rows.Get(covered[0])
-		m.rows.Set(m.overlay(latest, m.squash(covered[:n], trimmer), trimmer))
-		covered = covered[n:]
-	}
-}
-
-// squash returns one image with the effect of several of a row, oldest first. It
-// works by halves, so that n updates to a wide row do not each copy all of it.
-func (m *Memtable) squash(images []image, trimmer Trimmer) image {
-	if len(images) == 1 {
-		return images[0]
-	}
-	half := len(images) / 2
-	return m.overlay(m.squash(images[half:], trimmer), m.squash(images[:half], trimmer), trimmer)
-}
-
-// overlay returns a new image of a row: update on top of old.
-func (m *Memtable) overlay(update, old image, trimmer Trimmer) image {
-	m.stack.Reset()
-	for _, layer := range [...]image{update, old} {
-		m.layer = layer.decode(m.layer)
-		m.stack.Underlay(m.layer)
-	}
-	m.encoder.Reset()
-	overlaid := addImage(&m.encoder, update.key())
-	entry.Encode(&m.encoder, trimmer.Trim(m.stack.Layer), 0)
-	overlaid.page = &page{Blob: env.Blob{Data: bytes.Clone(m.encoder.Data)}}
-	return overlaid
-}
-
-// pivot returns an image to search with, valid until the next use of the encoder.
+// pivot returns an image to search with, valid until the next use of the scratch page.
 func (m *Memtable) pivot(row string) image {
-	m.encoder.Reset()
-	return addImage(&m.encoder, []byte(row))
+	m.page.Reset()
+	return addImage(&m.page, []byte(row))
 }
 
-// Get returns a row's layer, if it has one, in the storage of dst.
-func (m *Memtable) Get(dst []entry.Entry, row string, trimmer Trimmer) []entry.Entry {
+// Get returns a row's layer, if it has one, in the storage of dst. It may leave out
+// what has no bearing on the selection.
+func (m *Memtable) Get(dst []entry.Entry, row string, wanted *entry.Selection, trimmer Trimmer) []entry.Entry {
 	if m.size == 0 {
 		return dst[:0]
 	}
@@ -191,30 +115,32 @@ func (m *Memtable) Get(dst []entry.Entry, row string, trimmer Trimmer) []entry.E
 	if !ok {
 		return dst[:0]
 	}
-	return found.decode(dst)
+	return m.read(dst, found, wanted)
 }
 
 // Scan returns a cursor over the rows in a range, as they are now. It sees none
 // of the updates that are added later.
-func (m *Memtable) Scan(rows bigtable.RowRange, trimmer Trimmer) entry.Cursor {
+func (m *Memtable) Scan(rows bigtable.RowRange, wanted *entry.Selection, trimmer Trimmer) entry.Cursor {
 	m.sort(trimmer)
-	c := &cursor{end: rows.End}
+	c := &cursor{scratch: m.scratch, end: rows.End, wanted: wanted}
 	c.iter.Init(m.rows.Copy(), false) // the tree's nodes are copy-on-write too
 	c.valid = c.iter.Seek(m.pivot(rows.Start))
 	return c
 }
 
 type cursor struct {
-	iter  btree.IterG[image]
-	valid bool
-	end   string
+	iter   btree.IterG[image]
+	valid  bool
+	end    string
+	wanted *entry.Selection
+	*scratch
 }
 
 func (c *cursor) Next(dst []entry.Entry) (row []byte, layer []entry.Entry, err error) {
 	if !c.valid || c.end != "" && string(c.iter.Item().key()) >= c.end {
 		return nil, dst[:0], nil
 	}
-	row, layer = c.iter.Item().key(), c.iter.Item().decode(dst)
+	row, layer = c.iter.Item().key(), c.read(dst, c.iter.Item(), c.wanted)
 	c.valid = c.iter.Next()
 	return row, layer, nil
 }

@@ -48,7 +48,7 @@ func TestMemtableIsASortedMapWithSnapshots(t *testing.T) {
 			"get": func(t *rapid.T) {
 				row := key.Draw(t, "row")
 				want, present := model[row]
-				if got := m.Get(nil, row, keepAll{}); present != (len(got) == 1) || present && string(got[0].Value.Data) != want {
+				if got := m.Get(nil, row, &entry.Selection{}, keepAll{}); present != (len(got) == 1) || present && string(got[0].Value.Data) != want {
 					t.Fatalf("got %v, want %q", got, want)
 				}
 			},
@@ -61,7 +61,7 @@ func TestMemtableIsASortedMapWithSnapshots(t *testing.T) {
 						want = append(want, row+"="+model[row])
 					}
 				}
-				c := m.Scan(rows, keepAll{})
+				c := m.Scan(rows, &entry.Selection{}, keepAll{})
 				finishScan = func() {
 					if got := drain(c); !slices.Equal(got, want) {
 						t.Fatalf("got %q, want %q", got, want)
@@ -81,16 +81,24 @@ func (v *visits) Trim(layer []entry.Entry) []entry.Entry {
 	return layer
 }
 
-func TestABurstOfWritesToOneRowIsNotQuadratic(t *testing.T) {
-	const columns = 1 << 10
-	m := New()
-	for i := range columns {
-		var w codec.Encoder
-		entry.Encode(&w, []entry.Entry{{Kind: entry.Cell, Family: 1, Qualifier: []byte{byte(i >> 8), byte(i)}}}, 0)
-		m.Add("wide", w.Data)
-	}
-	var copied visits
-	if layer := m.Get(nil, "wide", &copied); len(layer) != columns || copied > 12*columns {
-		t.Fatalf("the row has %d cells, and making it copied %d", len(layer), copied)
+func TestWritesToOneRowAreNotQuadratic(t *testing.T) {
+	const columns = 1 << 11
+	first := entry.Selection{Columns: []entry.Column{{Family: 1, Qualifier: "\x00\x00"}}}
+	for _, readEvery := range []int{1, 7, columns} {
+		m := New()
+		var copied visits
+		for i := range columns {
+			var w codec.Encoder
+			entry.Encode(&w, []entry.Entry{{Kind: entry.Cell, Family: 1, Qualifier: []byte{byte(i >> 8), byte(i)}}}, 0)
+			if m.Add("wide", w.Data); (i+1)%readEvery != 0 {
+				continue
+			}
+			if got := m.Get(nil, "wide", &first, &copied); len(got) > 2*smallImage || string(got[0].Qualifier) != "\x00\x00" {
+				t.Fatalf("a read of the first of %d columns gave %d entries, beginning with %v", i+1, len(got), got[0])
+			}
+		}
+		if layer := m.Get(nil, "wide", &entry.Selection{}, &copied); len(layer) != columns || copied > smallImage*columns {
+			t.Fatalf("read every %d writes, the row has %d cells, and making it copied %d", readEvery, len(layer), copied)
+		}
 	}
 }

@@ -13,15 +13,9 @@ import (
 // Ten bits a key and seven hashes let about one absent key in a hundred through.
 const bloomBitsPerKey, bloomHashes = 10, 7
 
-// Column is a column key as it is stored.
-type Column struct {
-	Family    bigtable.FamilyID
-	Qualifier string
-}
-
 // anyColumn stands, in a Bloom filter, for a deletion of a row or a family. A read
 // of any column of that row needs to see it.
-var anyColumn = Column{}
+var anyColumn = entry.Column{}
 
 func appendColumnKey[Q string | []byte](key, row []byte, family bigtable.FamilyID, qualifier Q) []byte {
 	return append(binary.AppendUvarint(append(key, row...), uint64(family)), qualifier...)
@@ -74,7 +68,7 @@ type bloomFilter struct {
 
 // rulesOut reports whether the table surely has nothing that bears on these
 // columns of the row or, if there are none, on any of it.
-func (f bloomFilter) rulesOut(row []byte, columns []Column) bool {
+func (f bloomFilter) rulesOut(row []byte, columns []entry.Column) bool {
 	switch {
 	case f.bits == nil:
 		return false
@@ -84,7 +78,9 @@ func (f bloomFilter) rulesOut(row []byte, columns []Column) bool {
 		return false
 	}
 	var scratch [128]byte
-	mayHold := func(c Column) bool { return f.bits.Test(appendColumnKey(scratch[:0], row, c.Family, c.Qualifier)) }
+	mayHold := func(c entry.Column) bool {
+		return f.bits.Test(appendColumnKey(scratch[:0], row, c.Family, c.Qualifier))
+	}
 	for _, c := range columns {
 		if mayHold(c) {
 			return false

@@ -9,20 +9,21 @@ import (
 // Scan returns a cursor over the rows in a range that reads through the block
 // cache. Its reads grow with the distance that it has come, up to readAhead, so
 // that a short scan wastes little and a long one seldom seeks.
-func (t *Table) Scan(rows bigtable.RowRange, readAhead env.Size) entry.Cursor {
+func (t *Table) Scan(rows bigtable.RowRange, wanted *entry.Selection, readAhead env.Size) entry.Cursor {
 	// Blocks that are read ahead must still be cached when their turn comes.
-	return t.newCursor(rows, min(int(readAhead), t.caches.blocks.capacity/8), false)
+	return t.newCursor(rows, wanted, min(int(readAhead), t.caches.blocks.capacity/8), false)
 }
 
 // Stream returns a cursor for a compaction. It reads readAhead bytes at a time,
 // and leaves the caches to data that will be wanted again.
 func (t *Table) Stream(rows bigtable.RowRange, readAhead env.Size) entry.Cursor {
-	return t.newCursor(rows, int(readAhead), true)
+	return t.newCursor(rows, new(entry.Selection), int(readAhead), true)
 }
 
 type cursor struct {
 	table     *Table
 	rows      bigtable.RowRange
+	wanted    *entry.Selection
 	blocks    span // that may hold those rows
 	next      int  // the block after the one being read
 	readAhead int
@@ -31,13 +32,13 @@ type cursor struct {
 	reader    blockReader
 }
 
-func (t *Table) newCursor(rows bigtable.RowRange, readAhead int, streaming bool) *cursor {
+func (t *Table) newCursor(rows bigtable.RowRange, wanted *entry.Selection, readAhead int, streaming bool) *cursor {
 	t.e.Charge(env.Lookup, 1)
 	from, to := t.index.beginningIn(rows)
 	if i := t.index.find([]byte(rows.Start)); i >= 0 && !rows.Empty() {
 		from = i
 	}
-	return &cursor{table: t, rows: rows, blocks: span{from, to}, next: from, readAhead: readAhead, streaming: streaming}
+	return &cursor{table: t, rows: rows, wanted: wanted, blocks: span{from, to}, next: from, readAhead: readAhead, streaming: streaming}
 }
 
 func (c *cursor) Next(dst []entry.Entry) (row []byte, layer []entry.Entry, err error) {
@@ -60,7 +61,7 @@ func (c *cursor) Next(dst []entry.Entry) (row []byte, layer []entry.Entry, err e
 	if c.next == c.blocks.to && c.rows.End != "" && string(r.key) >= c.rows.End {
 		return nil, dst[:0], nil
 	}
-	layer = entry.Decode(dst, &r.Decoder, r.base)
+	layer = c.wanted.Decode(dst, &r.Decoder, r.base)
 	return r.key, layer, r.Err()
 }
 

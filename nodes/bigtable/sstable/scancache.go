@@ -1,7 +1,6 @@
 package sstable
 
 import (
-	"github.com/tabletop-sim/tabletop/nodes/bigtable/entry"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
@@ -44,11 +43,8 @@ func (c *scanCache) get(t *Table, row []byte) (storedRow, bool) {
 	return slot.storedRow, slot.hash == hash && slot.table == t && slot.row == string(row)
 }
 
-func (c *scanCache) add(t *Table, row []byte, found storedRow, layer []entry.Entry) {
-	size := len(row) + rowOverhead
-	for i := range layer {
-		size += layer[i].Size()
-	}
+func (c *scanCache) add(t *Table, row []byte, found storedRow) {
+	size := len(row) + rowOverhead + found.size()
 	if t.inMemory || size > c.capacity {
 		return
 	}

@@ -55,13 +55,16 @@ func build(t simtest.T, e env.Env, rows contents, group bigtable.LocalityGroup, 
 // compare checks a get and a scan against the model, unless they fail.
 func compare(t *rapid.T, table *Table, model contents) error {
 	row := keys.Draw(t, "row")
-	got, getErr := table.Get(nil, []byte(row), nil)
+	got, getErr := table.Get(nil, []byte(row), &entry.Selection{})
 	if getErr == nil && fmt.Sprint(got) != fmt.Sprint(model[row]) {
 		t.Fatalf("got %v, want %v", got, model[row])
 	}
 	bound := rapid.OneOf(rapid.Just(""), keys)
 	rows := bigtable.RowRange{Start: bound.Draw(t, "start"), End: bound.Draw(t, "end")}
-	c := rapid.SampledFrom([]func(bigtable.RowRange, env.Size) entry.Cursor{table.Scan, table.Stream}).Draw(t, "how")(rows, 2000)
+	c := table.Scan(rows, &entry.Selection{}, 2000)
+	if rapid.Bool().Draw(t, "stream") {
+		c = table.Stream(rows, 2000)
+	}
 	want := slices.DeleteFunc(slices.Sorted(maps.Keys(model)), func(row string) bool { return !rows.Contains(row) })
 	for _, wantRow := range append(want, "") {
 		row, layer, err := c.Next(nil)
@@ -142,8 +145,8 @@ func TestNonsenseUnderAGoodChecksumNeverPanics(t *testing.T) {
 		}
 		table, _, err := Open(e, &storagetest.File{Contents: rewritten.Buf()}, table.Size(), NewCaches(0, 0))
 		if err == nil {
-			_, err = table.Get(nil, []byte(keys.Draw(t, "row")), []Column{{1, ""}})
-			for c, row := table.Scan(bigtable.RowRange{}, 0), []byte{}; row != nil && err == nil; {
+			_, err = table.Get(nil, []byte(keys.Draw(t, "row")), &entry.Selection{Columns: []entry.Column{{Family: 1}}})
+			for c, row := table.Scan(bigtable.RowRange{}, &entry.Selection{}, 0), []byte{}; row != nil && err == nil; {
 				row, _, err = c.Next(nil)
 			}
 		}
@@ -169,7 +172,7 @@ func reads(t *testing.T, table *Table, file *storagetest.File, n int, row func(i
 	t.Helper()
 	before := file.Reads
 	for i := range n {
-		if _, err := table.Get(nil, key(row(i)), []Column{{1, qualifier}}); err != nil {
+		if _, err := table.Get(nil, key(row(i)), &entry.Selection{Columns: []entry.Column{{Family: 1, Qualifier: qualifier}}}); err != nil {
 			t.Error(err)
 		}
 	}
@@ -247,7 +250,7 @@ func TestReadersOfOneBlockShareAFetchAndOutliveItsFailure(t *testing.T) {
 		found := 0
 		for i := range 10 {
 			readers.Go(e, "reader", func() error {
-				layer, err := table.Get(nil, key(2*i), nil)
+				layer, err := table.Get(nil, key(2*i), &entry.Selection{})
 				found += len(layer)
 				return err
 			})

@@ -117,15 +117,14 @@ func (t *Table) Size() int { return t.size }
 func (t *Table) Tallies() entry.Tallies { return t.tallies }
 
 // Get returns a row's layer, if it has one, in the storage of dst. It may block,
-// for one read at most. If columns are given, it may leave out a layer that has
-// no bearing on them.
-func (t *Table) Get(dst []entry.Entry, row []byte, columns []Column) ([]entry.Entry, error) {
+// for one read at most. It may leave out what has no bearing on the selection.
+func (t *Table) Get(dst []entry.Entry, row []byte, wanted *entry.Selection) ([]entry.Entry, error) {
 	t.e.Charge(env.Lookup, 1)
 	i := t.index.find(row)
 	if i < 0 {
 		return dst[:0], nil
 	}
-	if t.bloom.rulesOut(row, columns) {
+	if t.bloom.rulesOut(row, wanted.OnlyColumns()) {
 		t.e.Probe(probeBloomSkip)
 		return dst[:0], nil
 	}
@@ -144,12 +143,12 @@ func (t *Table) Get(dst []entry.Entry, row []byte, columns []Column) ([]entry.En
 	dst = dst[:0]
 	if found.layer != nil {
 		r := codec.NewDecoder(found.layer)
-		if dst = entry.Decode(dst, &r, found.base); r.Err() != nil {
+		if dst = wanted.Decode(dst, &r, found.base); r.Err() != nil {
 			return nil, r.Err()
 		}
 	}
 	if !hit {
-		t.caches.rows.add(t, row, found, dst)
+		t.caches.rows.add(t, row, found)
 	}
 	return dst, nil
 }
@@ -158,6 +157,15 @@ func (t *Table) Get(dst []entry.Entry, row []byte, columns []Column) ([]entry.En
 type storedRow struct {
 	layer []byte // begins with the row's layer; nil if the row is absent
 	base  bigtable.Timestamp
+}
+
+func (s storedRow) size() int {
+	if s.layer == nil {
+		return 0
+	}
+	r := codec.NewDecoder(s.layer)
+	_, size := entry.Skip(&r)
+	return size
 }
 
 func (t *Table) search(b *block, row []byte) (storedRow, error) {

@@ -118,7 +118,7 @@ func (c *Compaction) merge(out *output, view *merged) error {
 	t := c.tablet
 	var tallies entry.Tallies
 	for _, m := range slices.Backward(c.memtables) {
-		view.add(m.Scan(t.rows, t))
+		view.add(m.Scan(t.rows, new(entry.Selection), t))
 		tallies = append(tallies, m.Tallies()...)
 	}
 	for _, f := range slices.Backward(out.inputs) {

@@ -9,6 +9,26 @@ import (
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
+// narrow sets a selection to what a filter needs of the memtables and files that the
+// tablet has now.
+func (t *Tablet) narrow(s *entry.Selection, f *bigtable.Filter) {
+	*s = entry.Selection{Families: s.Families[:0], Columns: s.Columns[:0]}
+	for _, name := range f.Families {
+		if family := t.schema.Family(name); family != nil {
+			s.Families = append(s.Families, family.ID)
+		}
+	}
+	for _, c := range f.Columns {
+		if family := t.schema.Family(c.Family); family != nil {
+			s.Columns = append(s.Columns, entry.Column{Family: family.ID, Qualifier: c.Qualifier})
+		}
+	}
+	// The newest versions are enough, unless some may be too new or may have been deleted.
+	if f.MaxVersions > 0 && f.Time.Until == 0 && !t.mayDeleteVersions(entry.AnyFamily, t.files) {
+		s.Versions = f.MaxVersions
+	}
+}
+
 // wantsGroup reports whether the read may return anything from a locality group.
 // If not, it need not touch that group's files.
 func (r *read) wantsGroup(group string) bool {

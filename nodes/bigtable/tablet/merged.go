@@ -79,21 +79,13 @@ func stack(onto *entry.Stack, sources []source) {
 }
 
 // scanMemtables returns a cursor for each memtable that is not empty, newest first.
-func (t *Tablet) scanMemtables(rows bigtable.RowRange) []entry.Cursor {
+func (t *Tablet) scanMemtables(rows bigtable.RowRange, wanted *entry.Selection) []entry.Cursor {
 	var cursors []entry.Cursor
 	if t.memtable.Size() > 0 {
-		cursors = append(cursors, t.memtable.Scan(rows, t))
+		cursors = append(cursors, t.memtable.Scan(rows, wanted, t))
 	}
 	for _, m := range slices.Backward(t.frozen) {
-		cursors = append(cursors, m.Scan(rows, t))
+		cursors = append(cursors, m.Scan(rows, wanted, t))
 	}
 	return cursors
-}
-
-func sizeOf(row []byte, layer []entry.Entry) int {
-	size := len(row)
-	for i := range layer {
-		size += layer[i].Size()
-	}
-	return size
 }

@@ -77,6 +77,18 @@ func (tb *table) drawOp(t *rapid.T) bigtable.Op {
 		bigtable.Increment(c, 3), bigtable.Append(c, value), bigtable.DeleteFamily(c.Family), bigtable.DeleteRow())
 }
 
+// drawLongRun sets so many columns, or versions of one, that their layer has an index.
+func (tb *table) drawLongRun(t *rapid.T) (ops []bigtable.Op) {
+	c, at, wide := drawColumn(t), tb.drawTime(t), rapid.Bool().Draw(t, "wide")
+	for i := range 40 {
+		if wide {
+			c.Qualifier = string(rune('q' - 35 + i))
+		}
+		ops = append(ops, bigtable.SetAt(c, at-bigtable.Timestamp(i), bigtable.Counter(int64(i))))
+	}
+	return ops
+}
+
 func (tb *table) drawFilter(t *rapid.T) *bigtable.Filter {
 	c, at := drawColumn(t), tb.drawTime(t)
 	return &bigtable.Filter{
@@ -102,6 +114,9 @@ func same[T any](t *rapid.T, got, want T) {
 func (tb *table) mutate(t *rapid.T) {
 	c := drawColumn(t)
 	m := &bigtable.Mutation{Row: drawRow(t), Ops: rapid.SliceOfN(rapid.Custom(tb.drawOp), 1, 4).Draw(t, "ops")}
+	if pick(t, "long", false, false, false, false, true) {
+		m.Ops = append(tb.drawLongRun(t), m.Ops...)
+	}
 	if pick(t, "conditional", false, false, false, true) {
 		m.If = append(m.If, pick(t, "if", bigtable.IfAbsent(c), bigtable.IfPresent(c),
 			bigtable.IfEquals(c, bigtable.Text("x")), bigtable.IfNewestAt(c, tb.drawTime(t))))

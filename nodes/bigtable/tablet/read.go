@@ -7,7 +7,6 @@ import (
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/entry"
-	"github.com/tabletop-sim/tabletop/nodes/bigtable/sstable"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
@@ -31,10 +30,10 @@ func (t *Tablet) get(r *read, row string) (bigtable.Row, error) {
 	files := t.files
 	t.e.Charge(env.Lookup, 1+len(t.frozen))
 	r.row.Reset()
-	r.layer = t.memtable.Get(r.layer, row, t)
+	r.layer = t.memtable.Get(r.layer, row, &r.wanted, t)
 	r.row.Underlay(r.layer)
 	for _, m := range slices.Backward(t.frozen) {
-		r.layer = m.Get(r.layer, row, t)
+		r.layer = m.Get(r.layer, row, &r.wanted, t)
 		r.row.Underlay(r.layer)
 	}
 
@@ -45,6 +44,9 @@ func (t *Tablet) get(r *read, row string) (bigtable.Row, error) {
 				return bigtable.Row{}, err
 			}
 		}
+	}
+	if r.wanted.Omitted > 0 {
+		t.e.Probe(probePartOfRow)
 	}
 	r.choose(r.row.Layer)
 	return bigtable.Row{Key: row, Cells: append([]bigtable.Cell(nil), r.cells...)}, nil
@@ -57,7 +59,7 @@ func (r *read) getFromGroup(files []file, group, row string) (err error) {
 	r.group.Reset()
 	for i := len(files) - 1; i >= 0; i-- {
 		if f := &files[i]; f.Group == group && f.rows.Contains(row) {
-			if r.layer, err = f.table.Get(r.layer, r.keys, r.columns); err != nil {
+			if r.layer, err = f.table.Get(r.layer, r.keys, &r.wanted); err != nil {
 				return err
 			}
 			r.group.Underlay(r.layer)
@@ -76,7 +78,7 @@ type read struct {
 	trusted bool // to read every family
 	filter  bigtable.Filter
 	pattern *regexp.Regexp
-	columns []sstable.Column // all that the filter can pass, if it names them
+	wanted  entry.Selection // at least what the filter can pass
 
 	layer      []entry.Entry
 	view       merged
@@ -99,12 +101,8 @@ func (t *Tablet) startRead(f *bigtable.Filter) *read {
 		r = &read{e: t.e}
 	}
 	r.schema, r.now, r.filter, r.trusted, r.pattern = t.schema, t.now(), *f, false, nil
-	r.columns, r.cells, r.keys, r.ends = r.columns[:0], r.cells[:0], r.keys[:0], r.ends[:0]
-	for i := 0; len(f.Families) == 0 && i < len(f.Columns); i++ {
-		if family := t.schema.Family(f.Columns[i].Family); family != nil {
-			r.columns = append(r.columns, sstable.Column{Family: family.ID, Qualifier: f.Columns[i].Qualifier})
-		}
-	}
+	r.cells, r.keys, r.ends = r.cells[:0], r.keys[:0], r.ends[:0]
+	t.narrow(&r.wanted, f)
 	return r
 }
 

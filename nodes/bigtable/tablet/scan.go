@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
+	"github.com/tabletop-sim/tabletop/nodes/bigtable/entry"
 )
 
 // Limit ends a batch of a scan. A zero field sets no limit.
@@ -48,7 +49,8 @@ func (t *Tablet) Scan(user string, rows bigtable.RowRange, f *bigtable.Filter, l
 			stack(&r.group, view.sources[ends[g-1]:ends[g]])
 			r.finishGroup()
 		}
-		examined += sizeOf(view.row, r.row.Layer)
+		examined += len(view.row) + entry.Size(r.row.Layer) + r.wanted.Omitted
+		r.wanted.Omitted = 0
 		before := len(r.cells)
 		if r.choose(r.row.Layer); len(r.cells) > before {
 			r.keys = append(r.keys, view.row...)
@@ -61,7 +63,7 @@ func (t *Tablet) Scan(user string, rows bigtable.RowRange, f *bigtable.Filter, l
 // it wants, and says where the sources of each of those end.
 func (t *Tablet) merge(r *read, rows bigtable.RowRange) (ends []int) {
 	view := &r.view
-	view.add(t.scanMemtables(rows)...)
+	view.add(t.scanMemtables(rows, &r.wanted)...)
 	ends = append(ends, len(view.sources))
 	for _, group := range t.schema.Groups {
 		if !r.wantsGroup(group.Name) {
@@ -69,7 +71,7 @@ func (t *Tablet) merge(r *read, rows bigtable.RowRange) (ends []int) {
 		}
 		for _, f := range slices.Backward(t.files) {
 			if f.Group == group.Name {
-				view.add(f.table.Scan(rows.Intersect(f.rows), t.cfg.ReadAhead))
+				view.add(f.table.Scan(rows.Intersect(f.rows), &r.wanted, t.cfg.ReadAhead))
 			}
 		}
 		ends = append(ends, len(view.sources))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
+	"github.com/tabletop-sim/tabletop/nodes/bigtable/entry"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
@@ -49,13 +50,13 @@ func (t *Tablet) landmarks() []landmark {
 	}
 	// Memtables have no blocks, so mark them more finely than the outcome needs.
 	spacing := t.Size() / 256
-	for _, c := range t.scanMemtables(t.rows) {
+	for _, c := range t.scanMemtables(t.rows, new(entry.Selection)) {
 		since := spacing + 1
 		for row, layer, _ := c.Next(nil); row != nil; row, layer, _ = c.Next(layer) {
 			if since > spacing {
 				landmarks, since = append(landmarks, landmark{row: row}), 0
 			}
-			size := sizeOf(row, layer)
+			size := len(row) + entry.Size(layer)
 			landmarks[len(landmarks)-1].size += size
 			since += size
 		}

@@ -78,12 +78,12 @@ func (t *Tablet) Trim(layer []entry.Entry) []entry.Entry {
 // with a version limit refuses new ones, but may have some from before it was
 // given the limit. They can uncover surplus versions, which must stay until then.
 func (t *Tablet) mayDeleteVersions(family bigtable.FamilyID, files []file) bool {
-	found := t.unappliedVersionDeletes > 0 || t.memtable.Tallies().Of(family).DeletesVersions
+	found := t.unappliedVersionDeletes > 0 || t.memtable.Tallies().DeleteVersions(family)
 	for _, m := range t.frozen {
-		found = found || m.Tallies().Of(family).DeletesVersions
+		found = found || m.Tallies().DeleteVersions(family)
 	}
 	for _, f := range files {
-		found = found || f.table.Tallies().Of(family).DeletesVersions
+		found = found || f.table.Tallies().DeleteVersions(family)
 	}
 	return found
 }

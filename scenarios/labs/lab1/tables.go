@@ -41,8 +41,8 @@ func (b *bench) build(rows contents, blockSize env.Size, bloom bigtable.Bloom) (
 	return table, file
 }
 
-func (b *bench) get(table *sstable.Table, rows contents, row string, columns ...sstable.Column) {
-	got, err := table.Get(nil, []byte(row), columns)
+func (b *bench) get(table *sstable.Table, rows contents, row string, columns ...entry.Column) {
+	got, err := table.Get(nil, []byte(row), &entry.Selection{Columns: columns})
 	b.same(fmt.Sprintf("Get of row %q, columns %+v", row, columns), show(rows[row]), show(got), err)
 }
 
@@ -64,7 +64,7 @@ func playScans(b *bench) {
 	table, _ := b.build(rows, b.drawBlockSize(), bigtable.NoBloom)
 	for range 10 {
 		span := b.drawRange()
-		cursor, what := table.Scan(span, 0), fmt.Sprintf("the next row of a scan from %q to %q", span.Start, span.End)
+		cursor, what := table.Scan(span, &entry.Selection{}, 0), fmt.Sprintf("the next row of a scan from %q to %q", span.Start, span.End)
 		next := func(row string) {
 			key, layer, err := cursor.Next(nil)
 			b.same(what, fmt.Sprintf("%q %s", row, show(rows[row])), fmt.Sprintf("%q %s", key, show(layer)), err)
@@ -118,17 +118,17 @@ func playRowFilter(b *bench) {
 		b.expectFewReads(file, "absent rows")
 		for row := range env.Sorted(rows) {
 			b.get(table, rows, row)
-			b.get(table, rows, row, sstable.Column{Family: 1, Qualifier: "x"})
+			b.get(table, rows, row, entry.Column{Family: 1, Qualifier: "x"})
 		}
 	}
 }
 
 func playColumnFilter(b *bench) {
-	wanted, absent := sstable.Column{Family: 1, Qualifier: "y"}, sstable.Column{Family: 2, Qualifier: "x"}
+	wanted, absent := entry.Column{Family: 1, Qualifier: "y"}, entry.Column{Family: 2, Qualifier: "x"}
 	rows := b.drawMany("")
 	table, file := b.build(rows, 200, bigtable.ColumnBloom)
 	for row := range env.Sorted(rows) {
-		_, err := table.Get(nil, []byte(row), []sstable.Column{wanted, absent})
+		_, err := table.Get(nil, []byte(row), &entry.Selection{Columns: []entry.Column{wanted, absent}})
 		b.same("Get of absent columns", "", "", err)
 	}
 	b.expectFewReads(file, "absent columns in rows that exist")
