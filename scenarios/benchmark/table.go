@@ -53,7 +53,7 @@ func (r *Rig) Create(t Table) error {
 
 // AwaitTablets returns when every tablet that the table began with is being served.
 func (r *Rig) AwaitTablets(t Table) error {
-	return r.eachTablet(t, func(_ *client.Client, table *client.Table, row string) error { return touch(table, row) })
+	return r.eachTablet(t, t.Tablets, func(_ *client.Client, table *client.Table, row string) error { return touch(table, row) })
 }
 
 // touch makes the cheapest read that a tablet can answer: of a time range that
@@ -63,22 +63,28 @@ func touch(table *client.Table, row string) error {
 	return err
 }
 
+// compactedAtOnce bounds the rows under compaction, at about 8 GB. Hundreds of full
+// tablets would share the uplinks until each outlasted the master's patience, and every
+// retry would add another compaction.
+const compactedAtOnce = 8 << 20
+
 // Compact leaves the rows of every tablet that the table began with in one SSTable.
 func (r *Rig) Compact(t Table) error {
-	return r.eachTablet(t, func(c *client.Client, table *client.Table, row string) error {
+	rowsPerTablet := t.Rows/t.Tablets + 1
+	return r.eachTablet(t, max(compactedAtOnce/rowsPerTablet, 1), func(c *client.Client, table *client.Table, row string) error {
 		return c.Operate(protocol.OperateRequest{Action: protocol.ActionCompact, Table: table.ID(), Row: row})
 	})
 }
 
-// eachTablet calls f for every tablet, as many at a time as there are servers.
-func (r *Rig) eachTablet(t Table, f func(c *client.Client, table *client.Table, firstRow string) error) error {
+// eachTablet calls f for every tablet, as many at a time as there are servers, up to limit.
+func (r *Rig) eachTablet(t Table, limit int, f func(c *client.Client, table *client.Table, firstRow string) error) error {
 	return r.Administer(func(e env.Env, l *cluster.Libraries) error {
 		table, err := l.Bigtable.Open(t.Name)
 		if err != nil {
 			return err
 		}
 		rows := t.firstKeys()
-		return env.InParallel(e, "benchmark", len(rows), r.Cell.Config.Shape.TabletServers, func(i int) error {
+		return env.InParallel(e, "benchmark", len(rows), min(r.Cell.Config.Shape.TabletServers, limit), func(i int) error {
 			return f(l.Bigtable, table.WithDeadline(time.Hour), rows[i])
 		})
 	})

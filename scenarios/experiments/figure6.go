@@ -109,6 +109,7 @@ func pool(n int) func(*cluster.Config) {
 		// Most of the clients' open calls end up waiting at the slowest server. Nothing
 		// fails here, so to turn them away or send them again would only add to its load.
 		cfg.Bigtable.Server.MaxQueue, cfg.Bigtable.Client.AttemptTimeout = 1<<30, 30*time.Minute
+		cfg.Bigtable.Client.Deadline = time.Hour // a full tablet may take over a minute to compact
 	}
 }
 
