@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/tabletop-sim/tabletop/nodes/bigtable"
+	"github.com/tabletop-sim/tabletop/scenarios/benchmark"
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 	"github.com/tabletop-sim/tabletop/scenarios/search"
 	"github.com/tabletop-sim/tabletop/sim/env"
@@ -206,5 +209,24 @@ func TestDisksInAScratchFileChangeNothing(t *testing.T) {
 	clear(spilled.Outcomes)
 	if err := spilled.Run(t.Context(), host, func() error { return nil }); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("with nowhere to put the file, the error is %v", err)
+	}
+}
+
+func TestThePoolWaitsForACompactionOfMoreThanAMinute(t *testing.T) {
+	o, err := Options{Seed: 1, Scale: 1, Set: []string{"hardware.cpu.visit=400us"}}.complete(figure6())
+	if err != nil {
+		t.Fatal(err)
+	}
+	cfg, err := o.config(pool(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := &bench{rig: benchmark.NewRig(cfg, 1), table: benchmark.Table{Name: "t", Rows: 150_000, Tablets: 1}}
+	defer b.rig.Kernel.Close()
+	b.fill(bigtable.LocalityGroup{})
+	start := b.rig.Kernel.Now()
+	b.compact()
+	if took := time.Duration(b.rig.Kernel.Now() - start); b.err != nil || took <= time.Minute {
+		t.Errorf("after %v: %v", took, b.err)
 	}
 }
