@@ -100,7 +100,9 @@ func BenchmarkTimers(b *testing.B) { measure(b, startSleepers) }
 func inBubble(b *testing.B, goroutines int, work func(id, operations int)) {
 	b.ReportAllocs()
 	procs := runtime.GOMAXPROCS(0)
+	ran := false
 	bubble := func(*testing.T) {
+		ran = true
 		var group sync.WaitGroup
 		for id := range goroutines {
 			group.Go(func() { work(id, (b.N+id)/goroutines) })
@@ -109,13 +111,16 @@ func inBubble(b *testing.B, goroutines int, work func(id, operations int)) {
 	}
 	// synctest.Test wants a *testing.T, which a benchmark can get only from
 	// RunTests. That repeats a test for -count and -cpu, as b already does.
-	var once sync.Once
 	test := testing.InternalTest{Name: "bubble", F: func(t *testing.T) {
 		runtime.GOMAXPROCS(procs)
-		once.Do(func() { synctest.Test(t, bubble) })
+		if !ran {
+			synctest.Test(t, bubble)
+		}
 	}}
 	if !testing.RunTests(func(_, _ string) (bool, error) { return true, nil }, []testing.InternalTest{test}) {
 		b.Fatal("the bubble failed")
+	} else if !ran {
+		b.Skip("any -skip flag also skips the bubble")
 	}
 }
 
