@@ -226,7 +226,7 @@ func TestThePoolWaitsForACompactionOfMoreThanAMinute(t *testing.T) {
 	b.fill(bigtable.LocalityGroup{})
 	start := b.rig.Kernel.Now()
 	b.compact()
-	if took := time.Duration(b.rig.Kernel.Now() - start); b.err != nil || took <= time.Minute {
+	if took := b.rig.Kernel.Now() - start; b.err != nil || took <= time.Minute {
 		t.Errorf("after %v: %v", took, b.err)
 	}
 }
