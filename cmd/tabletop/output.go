@@ -59,14 +59,17 @@ func show[T any](o *output, value T, text func(*reports.Terminal)) error {
 	return terminal.Err()
 }
 
-// newProgress returns a bar on standard error, which shows only on a terminal.
-// A total of -1 gives a spinner.
-func newProgress(total int, unit string) *progressbar.ProgressBar {
-	return progressbar.NewOptions(total,
+// newBar returns a bar on standard error, which shows only on a terminal. A total
+// of -1 gives a spinner.
+func newBar(total int, options ...progressbar.Option) *progressbar.ProgressBar {
+	return progressbar.NewOptions(total, append(options,
 		progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionSetItsString(unit),
-		progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionClearOnFinish(),
-	)
+		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
+	)...)
+}
+
+// newProgress returns a bar for many steps of about the same length, with their rate.
+func newProgress(total int, unit string) *progressbar.ProgressBar {
+	return newBar(total, progressbar.OptionShowIts(), progressbar.OptionSetItsString(unit), progressbar.OptionThrottle(100*time.Millisecond))
 }

@@ -46,6 +46,9 @@ type Load struct {
 
 	// RealBytes writes values that have no filler.
 	RealBytes bool
+
+	// Progress, if set, is told each further hundredth of Count that has been done.
+	Progress func(percent int)
 }
 
 func (l *Load) row(i int) int {

@@ -31,6 +31,7 @@ type meter struct {
 
 	whole, interval tally
 	intervals       []Measurement
+	percent         int // as last reported
 }
 
 type tally struct {
@@ -69,6 +70,10 @@ func (m *meter) over() bool { return m.load.For > 0 && m.now() >= m.load.For }
 func (m *meter) record(began time.Duration, values int) {
 	now := m.now()
 	m.whole.add(now-began, values)
+	if count := int64(m.load.Count); m.load.Progress != nil && 100*m.whole.values >= int64(m.percent+1)*count {
+		m.percent = int(100 * m.whole.values / count)
+		m.load.Progress(m.percent)
+	}
 	if step := m.load.Interval; step > 0 {
 		for len(m.intervals) < int(now/step) {
 			m.intervals = append(m.intervals, m.interval.over(step))

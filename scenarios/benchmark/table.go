@@ -63,15 +63,14 @@ func touch(table *client.Table, row string) error {
 	return err
 }
 
-// compactedAtOnce bounds the rows under compaction, at about 8 GB. Hundreds of full
-// tablets would share the uplinks until each outlasted the master's patience, and every
-// retry would add another compaction.
-const compactedAtOnce = 8 << 20
+// compactedAtOnce returns how many tablets hold about 8 GB. Hundreds of full tablets
+// would share the uplinks until each outlasted the master's patience, and every retry
+// would add another compaction.
+func (t Table) compactedAtOnce() int { return max(8<<20/(t.Rows/t.Tablets+1), 1) }
 
 // Compact leaves the rows of every tablet that the table began with in one SSTable.
 func (r *Rig) Compact(t Table) error {
-	rowsPerTablet := t.Rows/t.Tablets + 1
-	return r.eachTablet(t, max(compactedAtOnce/rowsPerTablet, 1), func(c *client.Client, table *client.Table, row string) error {
+	return r.eachTablet(t, t.compactedAtOnce(), func(c *client.Client, table *client.Table, row string) error {
 		return c.Operate(protocol.OperateRequest{Action: protocol.ActionCompact, Table: table.ID(), Row: row})
 	})
 }

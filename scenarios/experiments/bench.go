@@ -27,7 +27,7 @@ func benchJob(name string, cfg cluster.Config, o Options, measure func(*bench) *
 	table := benchmark.Table{Name: "benchmark", Rows: o.scaled(rowsPerServer) * n, Tablets: tabletsPerServer * n}
 	return job{
 		name: fmt.Sprint(name, "-seed-", o.Seed), memory: hostMemory(n, table.Rows),
-		run: func() (*Outcome, error) {
+		run: func(site) (*Outcome, error) {
 			b := &bench{rig: benchmark.NewRig(cfg, o.Seed), table: table, options: o}
 			defer b.rig.Kernel.Close()
 			b.faults = fault.NewInjector(b.rig.Cluster) // now, so that it sees who is elected

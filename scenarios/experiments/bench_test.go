@@ -21,7 +21,7 @@ func BenchmarkFigure6(b *testing.B) {
 				b.ReportAllocs()
 				rows := o.scaled(s.rowsPerServer) * n
 				for b.Loop() {
-					if _, err := s.job(cfg, rows, 1).run(); err != nil {
+					if _, err := s.job(cfg, rows, 1).run(site{show: func(string) {}, keep: func(string, *Outcome) {}}); err != nil {
 						b.Fatal(err)
 					}
 				}

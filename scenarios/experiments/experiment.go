@@ -41,11 +41,19 @@ type plan struct {
 type job struct {
 	name   string   // unique in its plan, and the same under any choice of other jobs
 	memory env.Size // that it needs on the host, roughly
-	run    func() (*Outcome, error)
+	run    func(site) (*Outcome, error)
 
-	// A job that fills its simulated disks may offer to keep them in a file instead.
+	// spilledMemory, if set, is what it needs with its simulated disks in a scratch file.
 	spilledMemory env.Size
-	runSpilled    func(*spill.Store) (*Outcome, error)
+}
+
+// A site is what the host lends to a running job. None of it changes the outcome.
+type site struct {
+	scratch *spill.Store // or nil
+	show    func(stage string)
+
+	// keep records the outcome of another job, which would have been the start of this one.
+	keep func(job string, outcome *Outcome)
 }
 
 // Outcome is what one job found.

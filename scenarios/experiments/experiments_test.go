@@ -3,6 +3,7 @@ package experiments
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -104,6 +105,48 @@ func TestShardsMergeAndResumeToTheWhole(t *testing.T) {
 	other, _ := NewRecord("figure6", o, search.Shard{})
 	if err := other.Resume(first); err == nil || other.DirName() == resumed.DirName() {
 		t.Error("a record with other settings was taken for the same")
+	}
+}
+
+func TestAnInterruptedSimulationKeepsTheCellsThatItHadFinished(t *testing.T) {
+	o := Options{Seed: 1, Seeds: 1, Servers: []int{1}, Scale: minScale, Benchmarks: []string{"scans"}}
+	interrupted, err := NewRecord("figure6", o, search.Shard{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	stop := errors.New("stop")
+	if err := interrupted.Run(t.Context(), Host{}, func() error { return stop }); !errors.Is(err, stop) || interrupted.Pending() != 1 {
+		t.Fatalf("%d jobs are pending, with the error %v", interrupted.Pending(), err)
+	}
+
+	o.Benchmarks = []string{"sequential-writes"}
+	resumed, _ := NewRecord("figure6", o, search.Shard{})
+	if err := resumed.Resume(save(t, interrupted)); err != nil || resumed.Pending() != 0 {
+		t.Fatalf("%d jobs are pending, with the error %v", resumed.Pending(), err)
+	}
+	if got, want := resumed.Result(), runRecord(t, "figure6", o, search.Shard{}).Result(); !reflect.DeepEqual(got, want) {
+		t.Errorf("kept %+v, but a run of that cell alone gives %+v", got.Cells, want.Cells)
+	}
+}
+
+func TestASimulationShowsEachStageAndEachHundredthOfABenchmark(t *testing.T) {
+	r, err := NewRecord("figure6", Options{Seed: 1, Seeds: 1, Servers: []int{1}, Scale: minScale, Benchmarks: []string{"random-reads"}}, search.Shard{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got, want []string
+	host := Host{Show: func(stage string) { got = append(got, stage) }}
+	if err := r.Run(t.Context(), host, func() error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"random-writes", "random-reads"} {
+		for percent := 1; percent <= 100; percent++ {
+			want = append(want, fmt.Sprintf("%s, N=1: %d%%", name, percent))
+		}
+	}
+	want = slices.Insert(want, 100, "compacting, N=1")
+	if got = slices.DeleteFunc(got, func(stage string) bool { return stage == "" }); !slices.Equal(got, want) {
+		t.Errorf("showed %q", got)
 	}
 }
 

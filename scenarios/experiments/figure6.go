@@ -6,13 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tabletop-sim/tabletop/nodes/bigtable"
 	"github.com/tabletop-sim/tabletop/scenarios/benchmark"
 	"github.com/tabletop-sim/tabletop/scenarios/cluster"
 	"github.com/tabletop-sim/tabletop/scenarios/result"
 	"github.com/tabletop-sim/tabletop/scenarios/settings"
 	"github.com/tabletop-sim/tabletop/sim/env"
-	"github.com/tabletop-sim/tabletop/sim/spill"
 )
 
 // The rig of section 7 of the Bigtable paper.
@@ -22,36 +20,6 @@ const (
 	rowsPerServer    = 1_000_000 // 1 GB
 	tabletsPerServer = 8         // of 125 MB, where the paper says 100 to 200
 )
-
-// A series is some benchmarks that run one after another on one table, so that
-// each reads what the first wrote.
-type series struct {
-	name          string
-	rowsPerServer int
-	hashed        bool
-	inMemory      bool
-	steps         []step
-}
-
-// A step with no name is not reported.
-type step struct {
-	benchmark string
-	do        benchmark.Operation
-}
-
-func figure6Series() []series {
-	return []series{
-		{name: "random", rowsPerServer: rowsPerServer, hashed: true, steps: []step{
-			{"random-writes", benchmark.Write}, {"random-reads", benchmark.Read},
-		}},
-		{name: "sequential", rowsPerServer: rowsPerServer, steps: []step{
-			{"sequential-writes", benchmark.Write}, {"sequential-reads", benchmark.Read}, {"scans", benchmark.Scan},
-		}},
-		{name: "memory", rowsPerServer: rowsPerServer / 10, hashed: true, inMemory: true, steps: []step{
-			{"", benchmark.Write}, {"random-reads-mem", benchmark.Read},
-		}},
-	}
-}
 
 func figure6() Experiment {
 	return Experiment{
@@ -111,74 +79,6 @@ func pool(n int) func(*cluster.Config) {
 		cfg.Bigtable.Server.MaxQueue, cfg.Bigtable.Client.AttemptTimeout = 1<<30, 30*time.Minute
 		cfg.Bigtable.Client.Deadline = time.Hour // a full tablet may take over a minute to compact
 	}
-}
-
-func (s series) job(cfg cluster.Config, rows int, seed uint64) job {
-	n := cfg.Shape.TabletServers
-	run := func(store *spill.Store) (*Outcome, error) {
-		rig := benchmark.NewRig(cfg, seed)
-		defer rig.Kernel.Close()
-		rig.Kernel.SpillTo(store)
-		return s.run(rig, rows)
-	}
-	j := job{
-		name:   fmt.Sprintf("%s-to-%s-%d-seed-%d", s.name, s.steps[len(s.steps)-1].benchmark, n, seed),
-		memory: hostMemory(n, rows), run: func() (*Outcome, error) { return run(nil) },
-	}
-	if s.hashed { // every client knows every tablet, and the reverse
-		j.memory += env.Size(n*n*tabletsPerServer) * 250
-	}
-	if cfg.GFS.Master.ChunkSize > spill.SegmentSize {
-		// The end of each chunk's file stays in memory.
-		spilled := env.Size(rows) * diskBytesPerRow
-		j.spilledMemory, j.runSpilled = j.memory-spilled+spilled*spill.SegmentSize/cfg.GFS.Master.ChunkSize, run
-	}
-	return j
-}
-
-// What a row takes of the host, with room for the collector to work in. The peak is when
-// the writes end: most of the commit logs, and the memtables or SSTables too.
-const (
-	diskBytesPerRow  = 136
-	otherBytesPerRow = 24
-)
-
-// hostMemory estimates what a cluster of n servers with so many rows takes of the host.
-func hostMemory(n, rows int) env.Size {
-	return 64*env.MiB + env.Size(n)*1500*env.KiB + env.Size(rows)*(diskBytesPerRow+otherBytesPerRow)
-}
-
-func (s series) run(rig *benchmark.Rig, rows int) (*Outcome, error) {
-	n := rig.Cell.Config.Shape.TabletServers
-	table := benchmark.Table{Name: "benchmark", Rows: rows, Tablets: tabletsPerServer * n, Schema: benchmark.Schema(bigtable.LocalityGroup{InMemory: s.inMemory})}
-	if err := rig.Create(table); err != nil {
-		return nil, err
-	}
-	outcome := &Outcome{}
-	for i, step := range s.steps {
-		load := benchmark.Load{Table: table, Do: step.do, Count: rows}
-		if s.hashed {
-			load.Row = benchmark.Hashed(rows)
-		}
-		m, err := rig.Run(load)
-		if err == nil && step.do == benchmark.Write && i+1 < len(s.steps) {
-			// The paper's reads each fetch one block, so its tablets had been compacted.
-			err = rig.Compact(table)
-		}
-		if err == nil && s.inMemory && step.do == benchmark.Write {
-			err = rig.AwaitTablets(table) // the first read of each loads it into memory
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", cmp.Or(step.benchmark, "loading"), err)
-		}
-		if step.benchmark != "" {
-			outcome.Cells = append(outcome.Cells, result.Cell{
-				Benchmark: step.benchmark, Servers: n, PerServer: m.Rate() / float64(n), Latency: m.Latency,
-				Utilisation: m.Utilisation, Values: m.Values, SimulatedSeconds: m.Elapsed.Seconds(),
-			})
-		}
-	}
-	return outcome, nil
 }
 
 func assembleFigure6(e *result.Experiment, o Options, benchmarks []string, outcomes []*Outcome) {

@@ -116,7 +116,7 @@ func planGFS(o Options) (*plan, error) {
 			one.Seed += uint64(i)
 			p.jobs = append(p.jobs, job{
 				name: fmt.Sprint(load.name, "-seed-", one.Seed), memory: 256 * env.MiB,
-				run: func() (*Outcome, error) { return load.measure(cfg, one) },
+				run: func(site) (*Outcome, error) { return load.measure(cfg, one) },
 			})
 		}
 	}

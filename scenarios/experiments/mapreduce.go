@@ -48,7 +48,7 @@ func planMapReduce(o Options) (*plan, error) {
 	for _, t := range paperJobs() {
 		p.jobs = append(p.jobs, job{
 			name: fmt.Sprint(t.name, "-seed-", o.Seed), memory: 64*env.MiB + env.Size(o.scaled(int(1700*env.MiB))),
-			run: func() (*Outcome, error) { return t.measure(cfg, o) },
+			run: func(site) (*Outcome, error) { return t.measure(cfg, o) },
 		})
 	}
 	p.assemble = func(e *result.Experiment, outcomes []*Outcome) {

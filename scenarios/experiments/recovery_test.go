@@ -21,7 +21,7 @@ func TestABenchStrikesAMasterElectedEarlierAndReportsAFaultThatMisses(t *testing
 			b.inject(fault.Fault{At: time.Second, Do: fault.Crash, Target: target})
 			b.pass(2 * time.Second)
 			return nil
-		}).run()
+		}).run(site{})
 		if (err == nil) != strikes {
 			t.Errorf("a crash of %s gave the error %v", target, err)
 		}

@@ -34,7 +34,7 @@ func repairJob(o Options) (job, error) {
 	// The paper does not describe cluster B's network. Its racks are taken to have 40 machines.
 	return job{
 		name: fmt.Sprint(repairName, "-seed-", o.Seed), memory: 256*env.MiB + env.Size(o.scaled(repairChunks))*512*env.KiB,
-		run: func() (*Outcome, error) {
+		run: func(site) (*Outcome, error) {
 			rig := benchmark.NewRigWithLayout(cfg, o.Seed, cluster.Layout{})
 			defer rig.Kernel.Close()
 			return measureRepair(rig, o.scaled(repairChunks))

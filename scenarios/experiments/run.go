@@ -23,11 +23,14 @@ type Host struct {
 	// Scratch, if not empty, is a directory for the simulated disks of those that
 	// would not fit in Memory.
 	Scratch string
+
+	// Show, if set, is told what the longest-running simulation is doing, as that changes.
+	Show func(stage string)
 }
 
 // spills reports whether j is to keep its simulated disks in a scratch file.
 func (h Host) spills(j job) bool {
-	return h.Scratch != "" && j.runSpilled != nil && j.memory > h.Memory
+	return h.Scratch != "" && j.spilledMemory > 0 && j.memory > h.Memory
 }
 
 func (h Host) need(j job) env.Size {
@@ -37,16 +40,15 @@ func (h Host) need(j job) env.Size {
 	return j.memory
 }
 
-func (h Host) run(j job) (*Outcome, error) {
+func (h Host) run(j job, at site) (outcome *Outcome, err error) {
 	if !h.spills(j) {
-		return j.run()
+		return j.run(at)
 	}
-	store, err := spill.Create(h.scratchFile(j))
-	if err != nil {
+	if at.scratch, err = spill.Create(h.scratchFile(j)); err != nil {
 		return nil, err
 	}
-	outcome, err := j.runSpilled(store)
-	return outcome, cmp.Or(store.Close(), err)
+	outcome, err = j.run(at)
+	return outcome, cmp.Or(at.scratch.Close(), err)
 }
 
 // scratchFile has the same name each time, so a resumed run replaces what a killed one left.
@@ -89,42 +91,72 @@ func (r *Record) Memory(host Host) (most env.Size) {
 	return most
 }
 
-// Run runs the unfinished jobs, and calls finished after each is in the record. If
-// ctx ends or a job fails it returns at once, and abandons those under way.
-func (r *Record) Run(ctx context.Context, host Host, finished func() error) error {
-	type ending struct {
-		job
-		outcome *Outcome
-		err     error
+// News comes from a running job: a new stage, the outcome of a shorter job, or its end.
+type news struct {
+	job     string
+	stage   string
+	outcome *Outcome
+	ended   bool
+	err     error
+}
+
+// start runs j in the background, and sends news of it until ctx ends.
+func (h Host) start(ctx context.Context, j job, to chan<- news) {
+	send := func(n news) {
+		select {
+		case to <- n:
+		case <-ctx.Done():
+		}
 	}
-	pending := r.pending()
-	endings := make(chan ending, len(pending))
-	running, free := 0, host.Memory
-	for len(pending) > 0 || running > 0 {
-		next := slices.IndexFunc(pending, func(j job) bool { return host.need(j) <= free || running == 0 })
-		if next >= 0 && running < max(host.Jobs, 1) {
+	go func() {
+		outcome, err := h.run(j, site{
+			show: func(stage string) { send(news{job: j.name, stage: stage}) },
+			keep: func(job string, outcome *Outcome) { send(news{job: job, outcome: outcome}) },
+		})
+		send(news{job: j.name, outcome: outcome, ended: true, err: err})
+	}()
+}
+
+// Run runs the unfinished jobs, and calls grown whenever the record gains an outcome.
+// If ctx ends or a job fails it returns at once, and abandons those under way.
+func (r *Record) Run(ctx context.Context, host Host, grown func() error) error {
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
+	var running []job
+	pending, free, inbox := r.pending(), host.Memory, make(chan news)
+	for len(pending)+len(running) > 0 {
+		next := slices.IndexFunc(pending, func(j job) bool { return host.need(j) <= free || len(running) == 0 })
+		if next >= 0 && len(running) < max(host.Jobs, 1) {
 			j := pending[next]
-			pending, running, free = slices.Delete(pending, next, next+1), running+1, free-host.need(j)
+			pending, running, free = slices.Delete(pending, next, next+1), append(running, j), free-host.need(j)
 			if host.spills(j) {
 				defer func() { _ = spill.Discard(host.scratchFile(j)) }() // if it is abandoned; else the next run will
 			}
-			go func() {
-				outcome, err := host.run(j)
-				endings <- ending{j, outcome, err}
-			}()
+			host.start(ctx, j, inbox)
 			continue
 		}
+		var n news
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case end := <-endings:
-			if _, ofTheHost := errors.AsType[*fs.PathError](end.err); ofTheHost {
-				return fmt.Errorf("cannot keep the simulated disks in a scratch file: %w", end.err)
-			} else if end.err != nil {
-				return &JobError{end.name, end.err}
-			}
-			r.Outcomes[end.name], running, free = end.outcome, running-1, free+host.need(end.job)
-			if err := finished(); err != nil {
+		case n = <-inbox:
+		}
+		if _, ofTheHost := errors.AsType[*fs.PathError](n.err); ofTheHost {
+			return fmt.Errorf("cannot keep the simulated disks in a scratch file: %w", n.err)
+		} else if n.err != nil {
+			return &JobError{n.job, n.err}
+		}
+		if host.Show != nil && n.job == running[0].name {
+			host.Show(n.stage)
+		}
+		if n.ended {
+			i := slices.IndexFunc(running, func(j job) bool { return j.name == n.job })
+			free += host.need(running[i])
+			running = slices.Delete(running, i, i+1)
+		}
+		if n.outcome != nil {
+			r.Outcomes[n.job] = n.outcome
+			if err := grown(); err != nil {
 				return err
 			}
 		}
