@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/tabletop-sim/tabletop/model/hardware"
@@ -56,16 +55,17 @@ func runExperiment(cmd *cobra.Command, record *experiments.Record, host experime
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	total := record.Pending()
-	// Simulations differ a thousandfold in length, so their rate would predict nothing.
-	bar := newBar(total, progressbar.OptionSetWidth(20), progressbar.OptionShowDescriptionAtLineEnd(),
-		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(true), progressbar.OptionSetRenderBlankState(true))
-	defer bar.Close()
-	host.Show = bar.Describe
+	bar := newUnevenProgress(total, "simulations")
+	defer bar.clear()
+	host.Show = bar.describe
 	sequel := "the same command resumes from what has been saved"
 	if save == nil {
 		save, sequel = func() error { return nil }, "the same command starts again from the beginning"
 	}
-	err := record.Run(ctx, host, func() error { return errors.Join(bar.Set(total-record.Pending()), save()) })
+	err := record.Run(ctx, host, func() error {
+		bar.set(total - record.Pending())
+		return save()
+	})
 	if errors.Is(err, context.Canceled) {
 		return verdictError{result.Inconclusive, fmt.Sprintf("interrupted with %d simulations to go; %s", record.Pending(), sequel)}
 	}

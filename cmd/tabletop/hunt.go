@@ -62,7 +62,7 @@ until a seed fails that passes without the bug. It exits with 1 if any stays hid
 			if finds = append(finds, find); !find.Found {
 				verdict = result.Fail
 			}
-			_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop
+			bar.step()
 		}
 		return cmp.Or(show(out, finds, func(t *reports.Terminal) { printFinds(t, finds, *markdown) }), exitWith(verdict))
 	}

@@ -53,7 +53,7 @@ Exit codes: 0 every submission has full marks, 1 points were lost, 2 nothing was
 		ctx, stop := interruptible(cmd)
 		defer stop()
 		bar := newProgress(len(dirs), "submissions")
-		grades, err := grader.Class(ctx, dirs, *jobs, func() { _ = bar.Add(1) }) // the bar is only decoration
+		grades, err := grader.Class(ctx, dirs, *jobs, bar.step)
 		if err != nil {
 			return err
 		}

@@ -2,11 +2,8 @@ package main
 
 import (
 	"os"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/tabletop-sim/tabletop/reports"
 )
@@ -57,19 +54,4 @@ func show[T any](o *output, value T, text func(*reports.Terminal)) error {
 	terminal := reports.NewTerminal(os.Stdout)
 	text(terminal)
 	return terminal.Err()
-}
-
-// newBar returns a bar on standard error, which shows only on a terminal. A total
-// of -1 gives a spinner.
-func newBar(total int, options ...progressbar.Option) *progressbar.ProgressBar {
-	return progressbar.NewOptions(total, append(options,
-		progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
-	)...)
-}
-
-// newProgress returns a bar for many steps of about the same length, with their rate.
-func newProgress(total int, unit string) *progressbar.ProgressBar {
-	return newBar(total, progressbar.OptionShowIts(), progressbar.OptionSetItsString(unit), progressbar.OptionThrottle(100*time.Millisecond))
 }

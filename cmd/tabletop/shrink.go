@@ -60,12 +60,12 @@ and exits with 0. Ctrl-C stops it early and keeps the smallest scenario so far.`
 		tuneCollector(*jobs)
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		bar := newProgress(-1, "runs")
+		bar := newProgress(unknownTotal, "runs")
 		shrunk := search.Shrink(ctx, s, failed, search.ShrinkOptions{Jobs: *jobs, Effort: int(*effort), Progress: func(best *scenario.Scenario) {
-			bar.Describe(fmt.Sprintf("%d faults in %v", len(best.Faults), best.Duration))
-			_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop
+			bar.describe(fmt.Sprintf("%d faults in %v", len(best.Faults), best.Duration))
+			bar.step()
 		}})
-		_ = bar.Clear() // likewise
+		bar.clear()
 		shrunk.Scenario.Description = "Shrunk from " + source.Command("run", s.Seed)
 		if err := dir.WriteFile(shrunkFile, []byte(shrunk.Scenario.String())); err != nil {
 			return err

@@ -82,8 +82,8 @@ func runSweep(cmd *cobra.Command, sweep *search.Sweep, dir *reports.Dir, opts se
 
 	bar, saved := newProgress(sweep.Size(), "seeds"), time.Now()
 	opts.Progress = func(sofar *result.Sweep) error {
-		bar.Describe(fmt.Sprintf("%d failed", sofar.Failed))
-		_ = bar.Set(sofar.Runs) // a bar that cannot be drawn is no reason to stop
+		bar.describe(fmt.Sprintf("%d failed", sofar.Failed))
+		bar.set(sofar.Runs)
 		if time.Since(saved) < saveEvery {
 			return nil
 		}
@@ -96,7 +96,7 @@ func runSweep(cmd *cobra.Command, sweep *search.Sweep, dir *reports.Dir, opts se
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	r, err := sweep.Run(ctx, opts)
-	_ = bar.Clear() // likewise
+	bar.clear()
 	switch {
 	case err != nil:
 		return nil, err

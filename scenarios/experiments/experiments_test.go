@@ -134,7 +134,8 @@ func TestASimulationShowsEachStageAndEachHundredthOfABenchmark(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var got, want []string
+	var got []string
+	want := []string{"random-to-random-reads-1-seed-1"}
 	host := Host{Show: func(stage string) { got = append(got, stage) }}
 	if err := r.Run(t.Context(), host, func() error { return nil }); err != nil {
 		t.Fatal(err)
@@ -144,9 +145,38 @@ func TestASimulationShowsEachStageAndEachHundredthOfABenchmark(t *testing.T) {
 			want = append(want, fmt.Sprintf("%s, N=1: %d%%", name, percent))
 		}
 	}
-	want = slices.Insert(want, 100, "compacting, N=1")
-	if got = slices.DeleteFunc(got, func(stage string) bool { return stage == "" }); !slices.Equal(got, want) {
+	want = slices.Insert(want, 101, "compacting, N=1")
+	if !slices.Equal(got, want) {
 		t.Errorf("showed %q", got)
+	}
+}
+
+func TestWhenTheOldestSimulationEndsTheStageOfTheNextIsShown(t *testing.T) {
+	reported, shown := make(chan struct{}), make(chan struct{})
+	r := &Record{Outcomes: map[string]*Outcome{}, plan: &plan{jobs: []job{
+		{name: "first", run: func(site) (*Outcome, error) {
+			<-reported
+			return &Outcome{}, nil
+		}},
+		{name: "second", run: func(at site) (*Outcome, error) {
+			at.show("halfway")
+			close(reported)
+			<-shown
+			return &Outcome{}, nil
+		}},
+	}}}
+	var got []string
+	host := Host{Jobs: 2, Show: func(stage string) { got = append(got, stage) }}
+	if err := r.Run(t.Context(), host, func() error {
+		if r.Pending() == 1 {
+			close(shown)
+		}
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	if want := []string{"first", "halfway"}; !slices.Equal(got, want) {
+		t.Errorf("showed %q, want %q", got, want)
 	}
 }
 

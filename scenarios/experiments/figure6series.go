@@ -64,18 +64,6 @@ func (s series) jobName(last step, servers int, seed uint64) string {
 	return fmt.Sprintf("%s-to-%s-%d-seed-%d", s.name, last.benchmark, servers, seed)
 }
 
-// What a row takes of the host, with room for the collector to work in. The peak is when
-// the writes end: most of the commit logs, and the memtables or SSTables too.
-const (
-	diskBytesPerRow  = 136
-	otherBytesPerRow = 24
-)
-
-// hostMemory estimates what a cluster of n servers with so many rows takes of the host.
-func hostMemory(n, rows int) env.Size {
-	return 64*env.MiB + env.Size(n)*1500*env.KiB + env.Size(rows)*(diskBytesPerRow+otherBytesPerRow)
-}
-
 func (s series) run(at site, cfg cluster.Config, rows int, seed uint64) (*Outcome, error) {
 	rig := benchmark.NewRig(cfg, seed)
 	defer rig.Kernel.Close()

@@ -109,6 +109,7 @@ func (h Host) start(ctx context.Context, j job, to chan<- news) {
 		}
 	}
 	go func() {
+		send(news{job: j.name, stage: j.name})
 		outcome, err := h.run(j, site{
 			show: func(stage string) { send(news{job: j.name, stage: stage}) },
 			keep: func(job string, outcome *Outcome) { send(news{job: job, outcome: outcome}) },
@@ -123,6 +124,7 @@ func (r *Record) Run(ctx context.Context, host Host, grown func() error) error {
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	var running []job
+	stages, shown := map[string]string{}, ""
 	pending, free, inbox := r.pending(), host.Memory, make(chan news)
 	for len(pending)+len(running) > 0 {
 		next := slices.IndexFunc(pending, func(j job) bool { return host.need(j) <= free || len(running) == 0 })
@@ -146,13 +148,15 @@ func (r *Record) Run(ctx context.Context, host Host, grown func() error) error {
 		} else if n.err != nil {
 			return &JobError{n.job, n.err}
 		}
-		if host.Show != nil && n.job == running[0].name {
-			host.Show(n.stage)
-		}
+		stages[n.job] = n.stage
 		if n.ended {
 			i := slices.IndexFunc(running, func(j job) bool { return j.name == n.job })
 			free += host.need(running[i])
 			running = slices.Delete(running, i, i+1)
+		}
+		if host.Show != nil && len(running) > 0 && stages[running[0].name] != shown {
+			shown = stages[running[0].name]
+			host.Show(shown)
 		}
 		if n.outcome != nil {
 			r.Outcomes[n.job] = n.outcome
