@@ -99,8 +99,14 @@ func (w *RecordWriter) Record(r *result.Record) {
 		node = len(w.nodes) + 1
 		w.nodes[r.Node] = node
 		w.write(chromeEvent{Name: "process_name", Phase: "M", Process: node, Args: chromeArgs{Name: r.Node}})
+		w.write(chromeEvent{Name: "thread_name", Phase: "M", Process: node, Thread: node, Args: chromeArgs{Name: "events"}})
 	}
 	event := chromeEvent{Name: r.Text, Category: string(r.Kind), Phase: "i", Micros: float64(r.At) / 1e3, Process: node, Thread: node, Args: chromeArgs{Record: r}}
+	if r.Kind == result.Disk {
+		// A viewer gives each name of a span its own row, and there are thousands of files.
+		verb, _, _ := strings.Cut(r.Text, " ")
+		event.Name = "disk " + verb
+	}
 	if r.Took > 0 {
 		// Spans on one node overlap without nesting, which only asynchronous ones may.
 		event.Phase, event.ID = "b", w.written

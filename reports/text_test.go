@@ -108,13 +108,33 @@ func TestAChromeTracePairsTheEndsOfEachSpan(t *testing.T) {
 		Args     struct{ Name, Peer string }
 	}
 	must(t, json.Unmarshal(out.Bytes(), &events))
-	if len(events) != 4 {
+	if len(events) != 5 {
 		t.Fatalf("got %s", &out)
 	}
-	name, begin, end, fact := events[0], events[1], events[2], events[3]
+	name, begin, end, fact := events[0], events[2], events[3], events[4]
 	if name.Args.Name != "a" || name.PID != begin.PID || begin.Ph != "b" || begin.Args.Peer != "b" ||
 		end.Ph != "e" || end.ID != begin.ID || end.TS-begin.TS != 2.5 || fact.Ph != "i" {
 		t.Errorf("got %s", &out)
+	}
+}
+
+func TestAChromeTraceHasOneRowForANodesWritesToAllFiles(t *testing.T) {
+	var out bytes.Buffer
+	w := NewChromeRecords(&out)
+	for _, text := range []string{"writes chunk/1", "writes chunk/2", "reads chunk/1"} {
+		w.Record(&result.Record{Took: 1000, Kind: result.Disk, Node: "a", Text: text})
+	}
+	must(t, w.Close())
+	var events []chromeEvent
+	must(t, json.Unmarshal(out.Bytes(), &events))
+	var got string
+	for _, e := range events {
+		if e.Phase == "b" {
+			got += e.Name + ": " + e.Args.Text + "\n"
+		}
+	}
+	if want := "disk writes: writes chunk/1\ndisk writes: writes chunk/2\ndisk reads: reads chunk/1\n"; got != want {
+		t.Errorf("the spans are %q, want %q", got, want)
 	}
 }
 
