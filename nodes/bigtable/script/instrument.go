@@ -10,6 +10,7 @@ import (
 // The hooks through which an instrumented script reports to its meter. No script
 // can spell these names.
 const (
+	hookSteps   = "$steps"   // charges for so many steps, and returns True
 	hookRead    = "$read"    // charges for reading all of a value, and returns it
 	hookOperand = "$operand" // wraps a value, to meter the operator or attribute that is applied to it
 	hookUpdate  = "$update"  // the same, for the right side of += and its like
@@ -17,10 +18,11 @@ const (
 )
 
 // instrument rewrites a script so that everything whose cost depends on the size of
-// a value goes past the meter first. The interpreter counts only its own steps, and
-// in one of those "x" * 1000000000 builds a gigabyte.
+// a value goes past the meter first. Counting steps is not enough: in three of them,
+// "x" * 1000000000 builds a gigabyte.
 func instrument(file *syntax.File) (err error) {
 	syntax.Walk(file, func(node syntax.Node) bool {
+		countSteps(node)
 		switch n := node.(type) {
 		case *syntax.LoadStmt:
 			err = cmp.Or(err, fmt.Errorf("%v: a script cannot load others", n.Load))

@@ -13,6 +13,7 @@ import (
 type meter struct {
 	cfg      Config
 	thread   *starlark.Thread
+	steps    int
 	built    int   // bytes; none are given back before the row ends
 	exceeded error // the first limit that was passed
 }
@@ -26,15 +27,11 @@ const (
 )
 
 func (m *meter) start(cfg Config) *starlark.Thread {
-	*m = meter{cfg: cfg, thread: &starlark.Thread{
-		Print:      func(*starlark.Thread, string) {},
-		OnMaxSteps: func(*starlark.Thread) { m.outOfSteps() },
-	}}
-	m.thread.SetMaxExecutionSteps(uint64(cfg.MaxSteps))
+	*m = meter{cfg: cfg, thread: &starlark.Thread{Print: func(*starlark.Thread, string) {}}}
 	return m.thread
 }
 
-// exceed stops the script before its next step.
+// exceed stops the script at its next call, which every turn of a loop makes.
 func (m *meter) exceed(format string, args ...any) {
 	if m.exceeded == nil {
 		m.exceeded = fmt.Errorf(format, args...)
@@ -42,14 +39,15 @@ func (m *meter) exceed(format string, args ...any) {
 	}
 }
 
-func (m *meter) outOfSteps() { m.exceed("it took more than %d steps", m.cfg.MaxSteps) }
-
-// work charges for passing over some bytes.
-func (m *meter) work(size int) {
-	if m.thread.Steps += uint64(size / elementSize); m.thread.Steps >= uint64(m.cfg.MaxSteps) {
-		m.outOfSteps()
+// take charges for some steps.
+func (m *meter) take(steps int) {
+	if m.steps = min(m.steps+steps, m.cfg.MaxSteps+1); m.steps > m.cfg.MaxSteps {
+		m.exceed("it took more than %d steps", m.cfg.MaxSteps)
 	}
 }
+
+// work charges for passing over some bytes.
+func (m *meter) work(size int) { m.take(size / elementSize) }
 
 // reserve reports whether the script may go on and build so many bytes.
 func (m *meter) reserve(size int) error {

@@ -104,7 +104,7 @@ type sliced struct {
 // be charged for afterwards.
 func (s sliced) Slice(start, end, step int) starlark.Value {
 	part := s.Sliceable.Slice(start, end, step)
-	_ = s.meter.build(ownSize(part)) // a failure stops the script at its next step
+	_ = s.meter.build(ownSize(part)) // a failure stops the script at its next call
 	return part
 }
 
@@ -122,6 +122,10 @@ func (m *meter) names() starlark.StringDict {
 			return v, m.exceeded
 		})
 	}
+	hook(hookSteps, func(v starlark.Value) starlark.Value {
+		m.take(repeats(v))
+		return starlark.True
+	})
 	hook(hookRead, func(v starlark.Value) starlark.Value {
 		m.read(v)
 		return v

@@ -26,7 +26,7 @@ import (
 
 // Config is what a tablet server allows a script.
 type Config struct {
-	MaxSteps  int      `yaml:"script_steps" doc:"interpreter steps that a script may take for one row"`
+	MaxSteps  int      `yaml:"script_steps" doc:"steps that a script may take for one row"`
 	MaxMemory env.Size `yaml:"script_memory" doc:"bytes of values that a script may build for one row"`
 }
 
@@ -104,7 +104,7 @@ func (r *Runner) runRow(program *starlark.Program, row bigtable.Row) (steps int,
 	if r.meter.exceeded != nil {
 		err = locate(r.meter.exceeded, err)
 	}
-	return min(int(thread.Steps), r.cfg.MaxSteps), err
+	return r.meter.steps, err
 }
 
 func (r *Runner) compile(source string) (*starlark.Program, error) {

@@ -98,6 +98,7 @@ func TestMeteringChangesNoMeaning(t *testing.T) {
 		{"x = '%s-%d' % ('a', 2 * 3) + '{}'.format(1 / 2) + 'abc'[::-1] + 2 * 'z'", "a-60.5cbazz"},
 		{"def f(a, b=2, *c, **d): return a, b, c, d\nx = f(*[1, 2, 3], **{'k': 4})", `(1, 2, (3,), {"k": 4})`},
 		{"x = sorted('b a  c'.split(), key=lambda s: -ord(s)) + [getattr('a', 'upper')()]", `["c", "b", "a", "A"]`},
+		{"x = [(lambda: 0)(), [(i, j) for i in range(3) if i for j in range(i)]]", "[0, [(1, 0), (2, 0), (2, 1)]]"},
 		{"x = {k: len(k) for k in ['a', 'bc'] if k != 'a'}", `{"bc": 2}`},
 		{"c = row.cells('g:text')[0]; x = [c.family, c.qualifier, c.timestamp, c.size, c.value, row.get('g:no', 5)]", `["g", "text", 8, 1, "0", 5]`},
 		{"\ufeffx = 1\r\nif x:\r\n\tx = 2\r", "2"},
@@ -133,6 +134,8 @@ func TestABadScriptFailsOnlyItsOwnScan(t *testing.T) {
 		{"#" + strings.Repeat("x", MaxSource), "limit"},
 		{"def f(): f()\nf()", "recursively"},
 		{"while True: pass", "100000 steps"},
+		{"[0 for i in range(1 << 60) if False]", "steps"},
+		{"x = 1\nfor i in range(100): " + strings.Repeat("x = x;", 9000), "steps"},
 		{"max(range(1 << 60))", "steps"},
 		{"def f(*a): pass\nf(*range(1 << 40))", "steps"},
 		{"x = []\nx += range(1 << 40)", "steps"},
@@ -184,10 +187,31 @@ func TestAScriptRemembersNothingBetweenRows(t *testing.T) {
 	}
 }
 
-func TestAScriptIsChargedForItsSteps(t *testing.T) {
-	e := storagetest.NewEnv()
-	if _, err := run(NewRunner(e, DefaultConfig()), "for i in range(1000): pass", numbers(3), 3); err != nil || e.Work[env.ScriptStep] < 3000 {
-		t.Errorf("charged %d steps: %v", e.Work[env.ScriptStep], err)
+func TestEachRunOfABodyIsChargedForItsLength(t *testing.T) {
+	charged := func(source string, names int) int {
+		e := storagetest.NewEnv()
+		source = "x = 1\n" + strings.Replace(source, "BODY", "["+strings.Repeat("x,", names)+"]", 1)
+		if _, err := run(NewRunner(e, DefaultConfig()), source, numbers(1), 1); err != nil {
+			t.Fatalf("%.80s: %v", source, err)
+		}
+		return e.Work[env.ScriptStep]
+	}
+	// The script as a whole pays for the body once, and so does each loop around it.
+	for source, payments := range map[string]int{
+		"BODY":                                           1,
+		"for i in range(50): BODY":                       1 + 50,
+		"i = 0\nwhile i < 50: i += 1; BODY":              1 + 50,
+		"i = 0\nwhile BODY and i < 50: i += 1":           1 + 50,
+		"def f(i): BODY\nfor i in range(50): f(i)":       1 + 50,
+		"max(range(50), key=lambda i: BODY and i)":       1 + 50,
+		"[BODY for i in range(50)]":                      1 + 50,
+		"{i: 0 for i in range(50) if not BODY}":          1 + 50,
+		"[BODY for i in range(5) for j in range(10)]":    1 + 5 + 50,
+		"for i in range(5):\n  for j in range(10): BODY": 1 + 5 + 50,
+	} {
+		if got := charged(source, 101) - charged(source, 1); got != 100*payments {
+			t.Errorf("%s\n100 more names took %d more steps, want %d", source, got, 100*payments)
+		}
 	}
 }
 
