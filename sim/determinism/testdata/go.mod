@@ -1,3 +1,3 @@
 module github.com/tabletop-sim/tabletop
 
-go 1.26
+go 1.27.0
