@@ -114,16 +114,16 @@ func tracedRun(t testing.TB) *result.Run {
 	}}
 	trace := &result.Trace{
 		End:   100 * s,
-		Lanes: []result.Lane{{Node: "tabletserver/0", Spans: []result.Span{{Interval: result.Interval{Until: 50 * s}, Condition: result.Up}}}},
+		Lanes: []result.Lane{{Node: "tabletserver/0", Spans: []result.Span{{Until: 50 * s, Condition: result.Up}}}},
 		Tenures: []result.Tenure{
-			{Interval: result.Interval{Until: 50 * s}, Table: awkward, End: awkward, Server: "tabletserver/0"},
-			{Interval: result.Interval{From: 45 * s, Until: 100 * s}, Table: awkward, Server: "tabletserver/1"},
+			{Until: 50 * s, Table: awkward, End: awkward, Server: "tabletserver/0"},
+			{From: 45 * s, Until: 100 * s, Table: awkward, Server: "tabletserver/1"},
 		},
 		Throughput: result.Throughput{Step: 50 * s, OK: []int{1, 1}, Other: []int{0, 0}},
 		Usage:      result.Usage{Step: 50 * s, Machines: []result.MachineUsage{{Name: "master", CPU: []float32{0.25, 0.5}, Disk: []float32{0, 0}, Link: []float32{0, 0}}}},
 		State: []result.StateTable{{Title: "Locks", Header: []string{"path", "holder"}, Rows: []result.StateRow{
-			{Interval: result.Interval{Until: 50 * s}, Cells: []string{awkward, "first holder"}},
-			{Interval: result.Interval{From: 50 * s, Until: 200 * s}, Cells: []string{awkward, "second holder"}},
+			{Until: 50 * s, Cells: []string{awkward, "first holder"}},
+			{From: 50 * s, Until: 200 * s, Cells: []string{awkward, "second holder"}},
 		}}},
 		Records: []result.Record{
 			{At: 10 * s, Took: s, Kind: result.Request, Node: "client/0", Peer: "tabletserver/0", Text: "tablet.Apply"},
@@ -136,7 +136,7 @@ func tracedRun(t testing.TB) *result.Run {
 		op, id := &history.Ops[i], uint64(i+1)
 		op.Table, op.Row, op.Column, op.Outcome = awkward, awkward, "f:"+awkward, spec.OK
 		trace.Operations = append(trace.Operations, result.Operation{
-			Interval: result.Interval{From: op.CallTime, Until: op.ReturnTime}, ID: id, Client: fmt.Sprint("client/", i),
+			From: op.CallTime, Until: op.ReturnTime, ID: id, Client: fmt.Sprint("client/", i),
 			Row: awkward, Text: op.String(), Outcome: "ok", Steps: []int{2 * i}, Spent: result.Spent{Disk: s / 4, Idle: 3 * s / 4},
 		})
 		trace.Story.Lines = append(trace.Story.Lines, result.Line{At: op.CallTime, Kind: result.OperationLine, Text: awkward, Op: id})

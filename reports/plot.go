@@ -144,15 +144,15 @@ func addLines(p *plot.Plot, chart result.Chart) ([]legendEntry, error) {
 			return nil, err
 		}
 		i := seriesIndex(chart, s.Name)
-		line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour(i), Width: 2}}
-		dots := &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour(i), Radius: 4, Shape: shape{i, false}}}
+		line := &plotter.Line{XYs: points, Color: colour(i), Width: 2}
+		dots := &plotter.Scatter{XYs: points, Color: colour(i), Radius: 4, Shape: shape{i, false}}
 		listed := slices.ContainsFunc(legend, func(e legendEntry) bool { return e.name == s.Name })
 		switch s.Style {
 		case result.Paper:
 			dots.Radius, dots.Shape = 6.5, shape{i, true}
 			p.Add(dots)
 			if listed {
-				key := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: ink, Radius: 6, Shape: shape{0, true}}}
+				key := &plotter.Scatter{Color: ink, Radius: 6, Shape: shape{0, true}}
 				paper = []legendEntry{{"hollow: the paper", []plot.Thumbnailer{key}}}
 			} else {
 				legend = append(legend, legendEntry{s.Name, []plot.Thumbnailer{dots}})

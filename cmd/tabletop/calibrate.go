@@ -52,7 +52,7 @@ in profile.yaml, as its changes to the built-in one for 2006.`,
 		if err != nil {
 			return err
 		}
-		return show(out, fitted, func(t *reports.Terminal) { t.Linef("%s", fitted.Profile) })
+		return out.show(fitted, func(t *reports.Terminal) { t.Linef("%s", fitted.Profile) })
 	}
 	return cmd
 }

@@ -27,7 +27,7 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		c := history.Check(seen, args[0], 1000*int64(*budget))
-		return cmp.Or(show(out, c, func(t *reports.Terminal) { t.Check(c) }), exitWith(c.Verdict))
+		return cmp.Or(out.show(c, func(t *reports.Terminal) { t.Check(c) }), exitWith(c.Verdict))
 	}
 	return cmd
 }

@@ -63,7 +63,7 @@ paper's six benchmarks as tablet servers are added. One report shows both.`,
 		if err := cmp.Or(out.dir.Write(reports.HistoryFile, outcome.History.Write), out.dir.SaveDemo(r, e)); err != nil {
 			return err
 		}
-		return cmp.Or(show(out, demoResult{r, e}, func(t *reports.Terminal) {
+		return cmp.Or(out.show(demoResult{r, e}, func(t *reports.Terminal) {
 			t.Run(r, "")
 			t.Linef("")
 			t.Experiment(e, out.report())

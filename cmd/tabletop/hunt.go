@@ -64,7 +64,7 @@ until a seed fails that passes without the bug. It exits with 1 if any stays hid
 			}
 			bar.step()
 		}
-		return cmp.Or(show(out, finds, func(t *reports.Terminal) { printFinds(t, finds, *markdown) }), exitWith(verdict))
+		return cmp.Or(out.show(finds, func(t *reports.Terminal) { printFinds(t, finds, *markdown) }), exitWith(verdict))
 	}
 	return cmd
 }

@@ -66,7 +66,7 @@ func showGrades(out *output, grades []*result.Grade) (err error) {
 	csv := func(w io.Writer) error { return reports.GradesCSV(w, grades) }
 	switch {
 	case len(grades) == 1:
-		err = show(out, grades[0], func(t *reports.Terminal) { t.Grade(grades[0]) })
+		err = out.show(grades[0], func(t *reports.Terminal) { t.Grade(grades[0]) })
 	case out.json:
 		err = reports.JSON(os.Stdout, grades)
 	default:

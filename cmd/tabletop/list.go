@@ -63,7 +63,7 @@ func listCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(out, items, func(t *reports.Terminal) { t.List(items) })
+		return out.show(items, func(t *reports.Terminal) { t.List(items) })
 	}
 	return cmd
 }

@@ -57,7 +57,7 @@ Go's syntax. The files may be UTF-8, or UTF-16 with a byte-order mark, and may h
 		if err := cmp.Or(out.dir.WriteFile(jobOutputFile, output), out.dir.SaveExperiment(e)); err != nil {
 			return err
 		}
-		return show(out, e, func(t *reports.Terminal) {
+		return out.show(e, func(t *reports.Terminal) {
 			t.Experiment(e, out.report())
 			t.Linef("Output: %s", out.dir.Path(jobOutputFile))
 		})

@@ -85,5 +85,5 @@ func mergeExperiment(paths []string, out *output) error {
 			return err
 		}
 	}
-	return cmp.Or(show(out, e, func(t *reports.Terminal) { t.Experiment(e, out.report()) }), exitWith(verdict))
+	return cmp.Or(out.show(e, func(t *reports.Terminal) { t.Experiment(e, out.report()) }), exitWith(verdict))
 }

@@ -47,7 +47,7 @@ func (o *output) report() string {
 }
 
 // show writes value to standard output as JSON, or else calls text.
-func show[T any](o *output, value T, text func(*reports.Terminal)) error {
+func (o *output) show[T any](value T, text func(*reports.Terminal)) error {
 	if o.json {
 		return reports.JSON(os.Stdout, value)
 	}

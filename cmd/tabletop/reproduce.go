@@ -58,7 +58,7 @@ not fit in --memory keeps its disks there too, in a scratch file.`,
 			}
 			report = out.report()
 		}
-		return show(out, e, func(t *reports.Terminal) { t.Experiment(e, report) })
+		return out.show(e, func(t *reports.Terminal) { t.Experiment(e, report) })
 	}
 	return cmd
 }

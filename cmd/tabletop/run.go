@@ -50,7 +50,7 @@ and that what the clients saw is linearizable.`,
 		if err := saveRun(out, s, outcome); err != nil {
 			return err
 		}
-		return cmp.Or(show(out, r, func(t *reports.Terminal) { t.Run(r, out.report()) }), exitWith(r.Verdict))
+		return cmp.Or(out.show(r, func(t *reports.Terminal) { t.Run(r, out.report()) }), exitWith(r.Verdict))
 	}
 	return cmd
 }

@@ -82,7 +82,7 @@ func reportShrunk(out *output, path string, before *scenario.Scenario, shrunk se
 		return err
 	}
 	summary := shrinkResult{r.Stamp, path, after.Expect, shrunk.Runs, len(before.Faults), len(after.Faults), r}
-	return show(out, summary, func(t *reports.Terminal) {
+	return out.show(summary, func(t *reports.Terminal) {
 		t.Linef("Wrote %s after %d runs. Faults: %d, from %d. Duration: %v, from %v.",
 			path, shrunk.Runs, summary.Faults, summary.FaultsBefore, after.Duration, before.Duration)
 		t.Run(r, out.report())

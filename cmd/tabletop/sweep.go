@@ -63,7 +63,7 @@ func reportSweep(out *output, r *result.Sweep) error {
 			return err
 		}
 	}
-	return cmp.Or(show(out, r, func(t *reports.Terminal) { t.Sweep(r, out.report()) }), exitWith(r.Verdict()))
+	return cmp.Or(out.show(r, func(t *reports.Terminal) { t.Sweep(r, out.report()) }), exitWith(r.Verdict()))
 }
 
 // runSweep carries on from the sweep's record, and keeps that up to date.

@@ -65,7 +65,7 @@ func DeleteVersion(c Column, t Timestamp) Op { return DeleteVersions(c, TimeRang
 func DeleteColumn(c Column) Op { return Op{Kind: OpDeleteColumn, Column: c} }
 
 // DeleteFamily removes every cell that the row has in a family.
-func DeleteFamily(family string) Op { return Op{Kind: OpDeleteFamily, Column: Column{Family: family}} }
+func DeleteFamily(family string) Op { return Op{Kind: OpDeleteFamily, Family: family} }
 
 // DeleteRow removes every cell of the row.
 func DeleteRow() Op { return Op{Kind: OpDeleteRow} }

@@ -59,7 +59,7 @@ func addrs(job string, n int) []env.Addr {
 // newCluster starts one master and six chunkservers with tiny chunks, unless a change says otherwise.
 func newCluster(t simtest.T, changes ...func(*settings)) *cluster {
 	s := settings{
-		Options: sim.Options{Seed: 1, Paranoid: true}, masters: 1, chunkservers: 6,
+		Seed: 1, Paranoid: true, masters: 1, chunkservers: 6,
 		master: master.DefaultConfig(), chunkserver: chunkserver.DefaultConfig(), client: client.DefaultConfig(),
 	}
 	s.master.ChunkSize, s.chunkserver.ChecksumBlock, s.client.PacketSize = chunkSize, 256, 512

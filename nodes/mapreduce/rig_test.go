@@ -44,7 +44,7 @@ func newRig(t *testing.T, assignments ...string) *rig {
 	var text string
 	for i := range 200 {
 		line := fmt.Sprintf("%c line %d%s", '!'+i*37%90, i, strings.Repeat(" the cat and Dog", 7))
-		r.records = append(r.records, mapreduce.Record{RecordID: mapreduce.RecordID{Key: "/in", Offset: len(text)}, Line: bigtable.Text(line)})
+		r.records = append(r.records, mapreduce.Record{Key: "/in", Offset: len(text), Line: bigtable.Text(line)})
 		text += line + "\n"
 	}
 	r.do(func(e env.Env, libs *cluster.Libraries) error {

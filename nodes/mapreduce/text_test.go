@@ -33,7 +33,7 @@ func TestEachLineBelongsToExactlyOneSplit(t *testing.T) {
 			var want []Record
 			offset := 0
 			for line := range strings.Lines(string(text)) {
-				want = append(want, Record{RecordID: RecordID{Offset: offset}, Line: env.Blob{Data: []byte(strings.TrimSuffix(line, "\n"))}})
+				want = append(want, Record{Offset: offset, Line: env.Blob{Data: []byte(strings.TrimSuffix(line, "\n"))}})
 				offset += len(line)
 			}
 			for size := 1; size <= length; size++ {

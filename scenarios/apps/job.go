@@ -45,7 +45,7 @@ func (a *App) runJob(name string, input, output *table) error {
 
 	var out mapreduce.Emitter
 	for key, cells := range env.Sorted(input.expected) {
-		program.Map(mapreduce.Record{RecordID: mapreduce.RecordID{Key: key}, Cells: cells}, &out)
+		program.Map(mapreduce.Record{Key: key, Cells: cells}, &out)
 	}
 	groups := map[string][]env.Blob{}
 	for _, pair := range out.Pairs {

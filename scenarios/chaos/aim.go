@@ -15,9 +15,9 @@ func (w *storm) draw(kind fault.Kind, target fault.Target) fault.Fault {
 	aim := w.target
 	switch kind {
 	case fault.SlowCPU, fault.SlowLink, fault.SlowDisk:
-		f.Factor = pick(w.dice, 10.0, 100, 1000)
+		f.Factor = w.pick(10.0, 100, 1000)
 	case fault.DiskErrors:
-		f.Chance, aim = pick(w.dice, 0.05, 0.3, 1), w.diskOwner
+		f.Chance, aim = w.pick(0.05, 0.3, 1), w.diskOwner
 	case fault.DiskStall, fault.DiskFull:
 		aim = w.diskOwner
 	case fault.BitRot, fault.ReplaceDisk:
@@ -44,15 +44,15 @@ func (w *storm) draw(kind fault.Kind, target fault.Target) fault.Fault {
 func (w *storm) drawMessages(f *fault.Fault) {
 	total := f.Do == fault.Partition || f.Do == fault.Flap
 	if !total {
-		f.Chance = pick(w.dice, 0.1, 0.3, 0.6, 1)
+		f.Chance = w.pick(0.1, 0.3, 0.6, 1)
 	}
 	switch f.Do {
 	case fault.Delay:
 		f.By = w.length()
 	case fault.Reorder, fault.Flap:
-		f.By = pick(w.dice, 20*time.Millisecond, 500*time.Millisecond, 4*time.Second)
+		f.By = w.pick(20*time.Millisecond, 500*time.Millisecond, 4*time.Second)
 	case fault.Duplicate:
-		f.By = pick(w.dice, 5*time.Millisecond, time.Second, 30*time.Second)
+		f.By = w.pick(5*time.Millisecond, time.Second, 30*time.Second)
 	default:
 	}
 	f.OneWay = w.percent(25)
@@ -85,13 +85,13 @@ func (w *storm) length() time.Duration {
 	return w.seconds(20, 50)
 }
 
-func (w *storm) target() fault.Target { return w.member(pick(w.dice, w.jobs...)) }
+func (w *storm) target() fault.Target { return w.member(w.pick(w.jobs...)) }
 
 func (w *storm) diskOwner() fault.Target {
 	if w.shape.Workers > 0 && w.percent(60) {
 		return w.member(cluster.Worker)
 	}
-	return w.member(pick(w.dice, cluster.Chunkserver, cluster.Chunkserver, cluster.Chubby, cluster.Chubby, cluster.GFSMaster))
+	return w.member(w.pick(cluster.Chunkserver, cluster.Chunkserver, cluster.Chubby, cluster.Chubby, cluster.GFSMaster))
 }
 
 // member draws one process of a job, often by its role.
@@ -99,13 +99,13 @@ func (w *storm) member(job cluster.Job) fault.Target {
 	t := fault.Numbered(job, w.IntN(w.shape.Count(job)))
 	switch job {
 	case cluster.Master:
-		t = pick(w.dice, t, fault.Master, fault.Master, fault.Master)
+		t = w.pick(t, fault.Master, fault.Master, fault.Master)
 	case cluster.GFSMaster:
-		t = pick(w.dice, t, fault.GFSMaster, fault.GFSMaster)
+		t = w.pick(t, fault.GFSMaster, fault.GFSMaster)
 	case cluster.Chubby:
-		t = pick(w.dice, t, fault.ChubbyLeader)
+		t = w.pick(t, fault.ChubbyLeader)
 	case cluster.TabletServer:
-		t = pick(w.dice, t, t, t, fault.RootServer, fault.MetadataServer)
+		t = w.pick(t, t, t, fault.RootServer, fault.MetadataServer)
 	default:
 	}
 	if w.shape.Peer && !job.FirstCellOnly() && w.percent(40) {
@@ -116,21 +116,21 @@ func (w *storm) member(job cluster.Job) fault.Target {
 
 // group draws many processes at once.
 func (w *storm) group() fault.Target {
-	return pick(w.dice, fault.All, fault.Numbered(fault.Rack, w.IntN(w.shape.RacksInUse())), fault.Every(pick(w.dice, w.jobs...)))
+	return w.pick(fault.All, fault.Numbered(fault.Rack, w.IntN(w.shape.RacksInUse())), fault.Every(w.pick(w.jobs...)))
 }
 
 // peers draws the far side of a partial partition.
 // That is most often those who grant leases and give orders.
 func (w *storm) peers() (peers []fault.Target) {
 	if w.shape.Workers > 0 && w.percent(60) {
-		return []fault.Target{pick(w.dice, fault.Every(cluster.Worker), w.member(cluster.Worker), w.member(cluster.MapReduceMaster))}
+		return []fault.Target{w.pick(fault.Every(cluster.Worker), w.member(cluster.Worker), w.member(cluster.MapReduceMaster))}
 	}
 	for len(peers) == 0 {
 		for _, job := range []weighted[cluster.Job]{
 			{cluster.Chubby, 55}, {cluster.Master, 40}, {cluster.GFSMaster, 12}, {cluster.Chunkserver, 12}, {cluster.TabletServer, 20},
 		} {
 			if w.percent(job.weight) {
-				peers = append(peers, pick(w.dice, fault.Every(job.choice), fault.Every(job.choice), fault.Every(job.choice), w.member(job.choice)))
+				peers = append(peers, w.pick(fault.Every(job.choice), fault.Every(job.choice), fault.Every(job.choice), w.member(job.choice)))
 			}
 		}
 	}
@@ -140,7 +140,7 @@ func (w *storm) peers() (peers []fault.Target) {
 // methods draws a few calls of one system.
 func (w *storm) methods() []string {
 	all := slices.DeleteFunc(fault.Methods(), func(m string) bool { return !w.shape.Runs(m) })
-	system, _, _ := strings.Cut(pick(w.dice, all...), ".")
+	system, _, _ := strings.Cut(w.pick(all...), ".")
 	all = slices.DeleteFunc(all, func(m string) bool { return !strings.HasPrefix(m, system+".") })
 	w.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	return all[:1+w.IntN(min(len(all), 3))]

@@ -64,8 +64,8 @@ func calmBigtable(seed uint64) *scenario.Scenario {
 
 	d := newDice(seed, "run")
 	s.Paranoid, s.FinalRestart = d.percent(3), d.percent(50)
-	s.HookChance = pick(d, 0.02, 0.1, 0.3)
-	share := pick(d, 0, 25, 50)
+	s.HookChance = d.pick(0.02, 0.1, 0.3)
+	share := d.pick(0, 25, 50)
 	for _, hook := range env.Hooks() {
 		if d.percent(share) {
 			s.Hooks = append(s.Hooks, hook.Name)
@@ -75,15 +75,15 @@ func calmBigtable(seed uint64) *scenario.Scenario {
 }
 
 func drawShape(d dice, s *cluster.Shape) {
-	s.TabletServers = pick(d, 1, 2, 2, 3, 3, 3, 4, 5)
-	s.Chunkservers = pick(d, 3, 4, 4, 5, 6)
-	s.LockReplicas = pick(d, 1, 3, 3, 3, 3, 5)
-	s.Clients = pick(d, 3, 4, 5)
-	s.Racks = pick(d, 1, 2, 3)
-	s.Masters = pick(d, 1, 1, 2)
-	s.GFSMasters = pick(d, 1, 1, 1, 1, 1, 3)
+	s.TabletServers = d.pick(1, 2, 2, 3, 3, 3, 4, 5)
+	s.Chunkservers = d.pick(3, 4, 4, 5, 6)
+	s.LockReplicas = d.pick(1, 3, 3, 3, 3, 5)
+	s.Clients = d.pick(3, 4, 5)
+	s.Racks = d.pick(1, 2, 3)
+	s.Masters = d.pick(1, 1, 2)
+	s.GFSMasters = d.pick(1, 1, 1, 1, 1, 3)
 	s.Peer = d.percent(2)
-	s.RestartDelay = pick(d, 100*time.Millisecond, 2*time.Second, 2*time.Second, 10*time.Second)
+	s.RestartDelay = d.pick(100*time.Millisecond, 2*time.Second, 2*time.Second, 10*time.Second)
 	if d.percent(25) {
 		s.Machines = max(s.Chunkservers, s.LockReplicas) + d.IntN(3)
 	}
@@ -106,4 +106,4 @@ func (d dice) within(low, high time.Duration) time.Duration {
 	return env.Between(d.Rand, low, high).Truncate(time.Millisecond)
 }
 
-func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+func (d dice) pick[T any](choices ...T) T { return choices[d.IntN(len(choices))] }

@@ -38,11 +38,11 @@ func drawFaults(seed uint64, s *scenario.Scenario) []fault.Fault {
 	w.operate()
 	// The numbers below are for a run of the usual length.
 	for range min(max(s.Duration/duration, 1), fault.MaxFaults/100) {
-		for range pick(w.dice, 1, 1, 2, 3, 4) {
+		for range w.pick(1, 1, 2, 3, 4) {
 			w.burst(w.within(0, s.Duration))
 		}
-		for range pick(w.dice, 0, 3, 6, 12) {
-			w.add(w.trap(pick(w.dice, w.kinds...)))
+		for range w.pick(0, 3, 6, 12) {
+			w.add(w.trap(w.pick(w.kinds...)))
 		}
 		w.zombies()
 	}
@@ -57,7 +57,7 @@ type weighted[T any] struct {
 }
 
 // swarm keeps about half of the choices, and repeats each by its weight.
-func swarm[T any](d dice, all []weighted[T]) (kept []T) {
+func (d dice) swarm[T any](all []weighted[T]) (kept []T) {
 	for len(kept) == 0 {
 		for _, w := range all {
 			if d.percent(55) {
@@ -69,7 +69,7 @@ func swarm[T any](d dice, all []weighted[T]) (kept []T) {
 }
 
 func (w *storm) chooseKinds() {
-	w.kinds = swarm(w.dice, []weighted[fault.Kind]{
+	w.kinds = w.swarm([]weighted[fault.Kind]{
 		{fault.Crash, 8}, {fault.PowerLoss, 8}, {fault.Pause, 8}, {fault.SlowCPU, 1},
 		{fault.Partition, 10}, {fault.Flap, 1}, {fault.Drop, 2}, {fault.DropReplies, 4}, {fault.Delay, 4},
 		{fault.Reorder, 2}, {fault.Duplicate, 2}, {fault.Corrupt, 1}, {fault.SlowLink, 1},
@@ -83,13 +83,13 @@ func (w *storm) chooseJobs() {
 		{cluster.TabletServer, 6}, {cluster.Master, 2}, {cluster.Chubby, 3}, {cluster.Chunkserver, 3}, {cluster.GFSMaster, 2},
 		{cluster.Client, min(w.shape.Clients, 1)}, {cluster.Replicator, w.shape.Count(cluster.Replicator)},
 	}
-	w.jobs = swarm(w.dice, jobs)
+	w.jobs = w.swarm(jobs)
 }
 
 // burst adds a fault, and often others while the cluster is still dealing with it.
 func (w *storm) burst(at time.Duration) {
 	for more := true; more; more = w.percent(60) {
-		f := w.draw(pick(w.dice, w.kinds...), "")
+		f := w.draw(w.pick(w.kinds...), "")
 		f.At = at
 		if f.Do == fault.BitRot { // most bits are compacted away unread
 			f.Every, f.Times = time.Second, 10
@@ -97,7 +97,7 @@ func (w *storm) burst(at time.Duration) {
 		w.add(f)
 		// The next comes at once, as this one is noticed, or as it ends.
 		lease := w.s.Cluster.Chubby.Server.SessionLease
-		at += pick(w.dice, w.within(0, time.Second), w.within(0, 2*lease), f.For+w.within(0, 2*time.Second))
+		at += w.pick(w.within(0, time.Second), w.within(0, 2*lease), f.For+w.within(0, 2*time.Second))
 	}
 }
 
@@ -109,18 +109,18 @@ func (w *storm) trap(kind fault.Kind) fault.Fault {
 	case n < 25:
 		target = ""
 	case n < 60:
-		kind = pick(w.dice, fault.Crash, fault.PowerLoss, fault.Pause)
+		kind = w.pick(fault.Crash, fault.PowerLoss, fault.Pause)
 	}
 	f := w.atProbe(w.draw(kind, target))
-	f.Times = pick(w.dice, 0, 0, 0, 2)
+	f.Times = w.pick(0, 0, 0, 2)
 	if w.percent(20) {
-		f.After = pick(w.dice, w.within(time.Millisecond, 50*time.Millisecond), w.within(0, 2*time.Second))
+		f.After = w.pick(w.within(time.Millisecond, 50*time.Millisecond), w.within(0, 2*time.Second))
 	}
 	return f
 }
 
 func (w *storm) atProbe(f fault.Fault) fault.Fault {
-	f.When, f.At = pick(w.dice, w.probes...).Name, w.within(0, w.s.Duration*pick[time.Duration](w.dice, 1, 3)/4)
+	f.When, f.At = w.pick(w.probes...).Name, w.within(0, w.s.Duration*w.pick[time.Duration](1, 3)/4)
 	return f
 }
 
@@ -131,29 +131,29 @@ func (w *storm) setClocks() {
 			continue
 		}
 		for i := range min(w.shape.Count(job), 5) {
-			ppm := pick(w.dice, -env.MaxDriftPPM, env.MaxDriftPPM)
+			ppm := w.pick(-env.MaxDriftPPM, env.MaxDriftPPM)
 			w.faults = append(w.faults, fault.Fault{Do: fault.ClockDrift, Target: fault.Numbered(job, i), PPM: ppm})
 		}
 	}
-	for range pick(w.dice, 0, 0, 1, 3) {
+	for range w.pick(0, 0, 1, 3) {
 		w.faults = append(w.faults, fault.Fault{
 			At: w.within(0, w.s.Duration), Do: fault.ClockJump, Target: w.member(cluster.TabletServer),
-			By: pick[time.Duration](w.dice, -1, 1) * pick(w.dice, time.Second, time.Minute, time.Hour),
+			By: w.pick[time.Duration](-1, 1) * w.pick(time.Second, time.Minute, time.Hour),
 		})
 	}
 }
 
 // operate adds what an operator might do meanwhile.
 func (w *storm) operate() {
-	kinds := swarm(w.dice, []weighted[fault.Kind]{
+	kinds := w.swarm([]weighted[fault.Kind]{
 		{fault.Flush, 1}, {fault.Compact, 1}, {fault.Split, 3}, {fault.Merge, 2}, {fault.Move, 3}, {fault.Collect, 2},
 		{fault.Drain, 1}, {fault.Remove, 1}, {fault.Add, 1},
 	})
-	for range pick(w.dice, 0, 2, 4, 8) {
-		f := fault.Fault{At: w.within(0, w.s.Duration), Do: pick(w.dice, kinds...)}
+	for range w.pick(0, 2, 4, 8) {
+		f := fault.Fault{At: w.within(0, w.s.Duration), Do: w.pick(kinds...)}
 		switch f.Do {
 		case fault.Add:
-			job := pick(w.dice, cluster.TabletServer, cluster.Chunkserver)
+			job := w.pick(cluster.TabletServer, cluster.Chunkserver)
 			f.Target = fault.Numbered(job, w.shape.Count(job))
 		case fault.Drain, fault.Remove:
 			f.Target, f.For = w.member(cluster.TabletServer), w.length()
@@ -162,7 +162,7 @@ func (w *storm) operate() {
 			f.Row = w.row()
 		}
 		if len(w.faults) > 0 && w.percent(40) {
-			f.At = pick(w.dice, w.faults...).At + w.within(0, time.Second)
+			f.At = w.pick(w.faults...).At + w.within(0, time.Second)
 		}
 		w.faults = append(w.faults, f)
 	}

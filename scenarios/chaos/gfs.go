@@ -9,19 +9,19 @@ import (
 
 func drawGFS(d dice, s *scenario.Scenario) {
 	master, server, client := &s.Cluster.GFS.Master, &s.Cluster.GFS.Chunkserver, &s.Cluster.GFS.Client
-	master.ChunkSize = pick(d, 32*env.KiB, 64*env.KiB, env.MiB)
+	master.ChunkSize = d.pick(32*env.KiB, 64*env.KiB, env.MiB)
 	master.Lease = d.seconds(5, 30)
 	master.DeadAfter = d.seconds(10, 30)
 	master.Prioritise = d.percent(85)
-	master.Rebalance = pick(d, 0, 20*time.Second, time.Minute)
+	master.Rebalance = d.pick(0, 20*time.Second, time.Minute)
 	master.GarbageDelay = d.seconds(0, 20)
-	master.Log.SnapshotAfter = pick(d, 16*env.KiB, env.MiB, env.MiB, env.MiB)
-	master.MinReplicas = pick(d, 1, 2, 2, 2, 2, 3)
-	server.ChecksumBlock = pick(d, 256, env.KiB, 64*env.KiB)
-	server.ScrubInterval = pick(d, 0, 10*time.Second, time.Minute)
+	master.Log.SnapshotAfter = d.pick(16*env.KiB, env.MiB, env.MiB, env.MiB)
+	master.MinReplicas = d.pick(1, 2, 2, 2, 2, 3)
+	server.ChecksumBlock = d.pick(256, env.KiB, 64*env.KiB)
+	server.ScrubInterval = d.pick(0, 10*time.Second, time.Minute)
 	client.Deadline = d.seconds(10, 60)
 	client.Chain = d.percent(85)
-	s.GFSWorkload = pick(d, 0, 0, 0, 0, 0, 20*time.Second, 10*time.Second, 10*time.Second)
+	s.GFSWorkload = d.pick(0, 0, 0, 0, 0, 20*time.Second, 10*time.Second, 10*time.Second)
 	// Pushing doubles the messages of a run, and small packets multiply them.
 	switch n := d.IntN(100); {
 	case n < 4:

@@ -48,34 +48,34 @@ func calmMapReduce(seed uint64) *scenario.Scenario {
 // drawMapReduce adds workers and a job.
 func drawMapReduce(d dice, s *scenario.Scenario) {
 	shape := &s.Cluster.Shape
-	shape.Peer, shape.Workers = false, pick(d, 1, 2, 3, 3, 4, 6)
+	shape.Peer, shape.Workers = false, d.pick(1, 2, 3, 3, 4, 6)
 	drawJob(d, &s.Job)
-	s.Cluster.GFS.Master.ChunkSize = max(s.Cluster.GFS.Master.ChunkSize/pick[env.Size](d, 1, 1, 8), 16*env.KiB)
+	s.Cluster.GFS.Master.ChunkSize = max(s.Cluster.GFS.Master.ChunkSize/d.pick[env.Size](1, 1, 8), 16*env.KiB)
 
 	c := &s.Cluster.MapReduce
-	c.SplitSize = pick[env.Size](d, 300, 700, 1024, 4096)
-	c.Locality, c.Combiners, c.Compress, c.Fetches = d.percent(85), d.percent(75), d.percent(40), pick(d, 1, 4)
-	c.Backups, c.BackupAfter, c.BackupPercent = d.percent(75), d.seconds(0, 5), pick(d, 5, 100)
+	c.SplitSize = d.pick[env.Size](300, 700, 1024, 4096)
+	c.Locality, c.Combiners, c.Compress, c.Fetches = d.percent(85), d.percent(75), d.percent(40), d.pick(1, 4)
+	c.Backups, c.BackupAfter, c.BackupPercent = d.percent(75), d.seconds(0, 5), d.pick(5, 100)
 	c.SkipBadRecords = d.percent(85)
-	c.Ping, c.Timeout = pick(d, time.Second, 2*time.Second), d.seconds(1, 3)
+	c.Ping, c.Timeout = d.pick(time.Second, 2*time.Second), d.seconds(1, 3)
 	c.AbandonAfter = d.seconds(10, 40)
 
 	// The input is tiny, so the programs are slow: tasks must last for faults to strike them.
 	cpu := &s.Cluster.Hardware.CPU
-	cpu.Match = pick(d, 10*time.Millisecond, 300*time.Millisecond, time.Second)
-	cpu.Compare = pick(d, time.Microsecond, 100*time.Microsecond, time.Millisecond)
+	cpu.Match = d.pick(10*time.Millisecond, 300*time.Millisecond, time.Second)
+	cpu.Compare = d.pick(time.Microsecond, 100*time.Microsecond, time.Millisecond)
 }
 
 func drawJob(d dice, j *batch.Config) {
-	j.Kind = pick(d, batch.Kinds()...)
-	j.Records, j.Files, j.Reduces = d.IntN(pick(d, 3, 60, 60, 150, 150, 150)), 1+d.IntN(4), pick(d, 1, 2, 3, 5, 8)
-	j.Pattern = pick(d, "ka", "^to", "né\\b|Ло7", "")
+	j.Kind = d.pick(batch.Kinds()...)
+	j.Records, j.Files, j.Reduces = d.IntN(d.pick(3, 60, 60, 150, 150, 150)), 1+d.IntN(4), d.pick(1, 2, 3, 5, 8)
+	j.Pattern = d.pick("ka", "^to", "né\\b|Ло7", "")
 	j.ToTable, j.Retry = j.Keyed() && d.percent(30), d.percent(70)
 	if !j.ReadsTable() && d.percent(20) {
 		j.BadRecords = 1 + d.IntN(3)
 	}
 	if j.Kind == batch.PageRank {
-		j.Records, j.Reduces, j.Tolerance = j.Records/3, min(j.Reduces, 3), pick(d, 30_000, 150_000)
+		j.Records, j.Reduces, j.Tolerance = j.Records/3, min(j.Reduces, 3), d.pick(30_000, 150_000)
 	}
 }
 
@@ -87,17 +87,17 @@ func mapReduceFaults(seed uint64, s *scenario.Scenario) []fault.Fault {
 	}
 	w.probes = slices.DeleteFunc(env.Probes(), func(p *env.Probe) bool { return !cluster.OfMapReduce(p.Name) })
 	w.chooseKinds()
-	w.jobs = swarm(w.dice, []weighted[cluster.Job]{
+	w.jobs = w.swarm([]weighted[cluster.Job]{
 		{cluster.Worker, 6}, {cluster.Worker, 6}, {cluster.MapReduceMaster, 2},
 		{cluster.Chunkserver, 3}, {cluster.GFSMaster, 2}, {cluster.TabletServer, 2}, {cluster.Chubby, 1}, {cluster.Master, 1},
 	})
 	w.setClocks()
-	for range pick(w.dice, 0, 1, 2, 3) {
+	for range w.pick(0, 1, 2, 3) {
 		w.burst(w.within(0, s.Duration/3))
 	}
 	// How long the input takes to load varies, so most faults wait for the job's probes.
-	for range pick(w.dice, 4, 8, 16, 24) {
-		f := w.trap(pick(w.dice, w.kinds...))
+	for range w.pick(4, 8, 16, 24) {
+		f := w.trap(w.pick(w.kinds...))
 		f.At = 0
 		if w.percent(40) {
 			f.After = w.within(0, 3*time.Second)

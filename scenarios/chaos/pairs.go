@@ -20,7 +20,7 @@ func (w *storm) add(f fault.Fault) {
 		second.Do, second.From, second.For = fault.Partition, w.peers(), f.For+w.seconds(1, 15)
 	case f.Do == fault.Partition && len(f.From) > 0 && f.When == "" && w.percent(30):
 		// One side restarts, has lost what it knew, and cannot ask the other.
-		second.Do, second.Target = fault.Crash, pick(w.dice, f.Target, pick(w.dice, f.From...))
+		second.Do, second.Target = fault.Crash, w.pick(f.Target, w.pick(f.From...))
 		second.At, second.For = f.At+w.within(0, f.For/4), w.within(time.Millisecond, time.Second)
 	default:
 		return
@@ -36,19 +36,19 @@ func (w *storm) zombies() {
 	deaf := fault.Fault{Do: fault.Partition, From: []fault.Target{fault.Every(cluster.Chubby)}}
 	if w.percent(25) {
 		f := deaf
-		f.Target = w.member(pick(w.dice, cluster.TabletServer, cluster.TabletServer, cluster.TabletServer, cluster.Master))
+		f.Target = w.member(w.pick(cluster.TabletServer, cluster.TabletServer, cluster.TabletServer, cluster.Master))
 		f.At, f.For = w.within(0, w.s.Duration*3/4), lease+w.seconds(10, 30)
 		w.faults = append(w.faults, f)
 	}
 	// Or whoever holds a role sleeps through its lease.
 	if w.percent(40) {
-		role := pick(w.dice, append(fault.Roles(), fault.ChubbyLeader)...)
+		role := w.pick(append(fault.Roles(), fault.ChubbyLeader)...)
 		w.add(fault.Fault{At: w.within(0, w.s.Duration*3/4), Do: fault.Pause, Target: role, For: lease + w.seconds(1, 10)})
 	}
 	// Or it stalls at a probe, and finishes what it was doing once it has been replaced.
 	// Few of the probes are ever reached by one job.
-	self := fault.SelfIn(pick(w.dice, cluster.TabletServer, cluster.TabletServer, cluster.TabletServer, cluster.Master))
-	for range pick(w.dice, 0, 0, 0, len(w.probes)/5) {
+	self := fault.SelfIn(w.pick(cluster.TabletServer, cluster.TabletServer, cluster.TabletServer, cluster.Master))
+	for range w.pick(0, 0, 0, len(w.probes)/5) {
 		f := w.atProbe(deaf)
 		f.Target = self
 		stall := f

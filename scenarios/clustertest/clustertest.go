@@ -120,7 +120,7 @@ func (c *Cluster) At(probe string, strike func(*sim.Process)) {
 }
 
 // Facts returns a list to which every later fact of type F is added.
-func Facts[F env.Fact](c *Cluster) *[]F {
+func (c *Cluster) Facts[F env.Fact]() *[]F {
 	var facts []F
 	c.Kernel.OnFact(func(_ *sim.Process, fact env.Fact) {
 		if f, ok := fact.(F); ok {

@@ -104,7 +104,7 @@ func (g *chunkWatcher) Observe(p *sim.Process, f env.Fact) {
 func (g *chunkWatcher) chunk(h gfs.Handle) *watchedChunk {
 	c := g.chunks[h]
 	if c == nil {
-		c = &watchedChunk{ChunkCommitted: gfs.ChunkCommitted{Handle: h}, born: g.w.Now()}
+		c = &watchedChunk{Handle: h, born: g.w.Now()}
 		g.chunks[h] = c
 	}
 	return c

@@ -29,7 +29,7 @@ func (k *shrinker) dropIdleFaults() {
 
 func (k *shrinker) dropFaults() {
 	k.dropIdleFaults()
-	minimise(k, k.Scenario.Faults, func(s *scenario.Scenario, _, kept []fault.Fault) { s.Faults = kept })
+	k.minimise(k.Scenario.Faults, func(s *scenario.Scenario, _, kept []fault.Fault) { s.Faults = kept })
 }
 
 // shorten ends the scenario as soon as it can: just after the last fault, or the violation.
@@ -120,13 +120,13 @@ func (k *shrinker) restoreDefaults() {
 		counts := strings.HasPrefix(key, "cluster.") && key != "cluster.restart_delay"
 		return !slices.Contains(kept, key) && !counts
 	})
-	minimise(k, k.Scenario.Hooks, func(s *scenario.Scenario, _, kept []string) { s.Hooks = kept })
+	k.minimise(k.Scenario.Hooks, func(s *scenario.Scenario, _, kept []string) { s.Hooks = kept })
 }
 
 func (k *shrinker) restore(chosen func(key string) bool) {
 	defaults := scenario.Default()
 	keys := slices.DeleteFunc(settings.Changed(k.Scenario, defaults), func(key string) bool { return !chosen(key) })
-	minimise(k, keys, func(s *scenario.Scenario, gone, _ []string) {
+	k.minimise(keys, func(s *scenario.Scenario, gone, _ []string) {
 		for _, key := range gone {
 			settings.Copy(s, defaults, key)
 		}
@@ -187,7 +187,7 @@ func (k *shrinker) tidyFaults() {
 			tidy(&f)
 			return len(settings.Changed(&f, &k.Scenario.Faults[i])) == 0
 		})
-		minimise(k, untidy, func(s *scenario.Scenario, chosen, _ []int) {
+		k.minimise(untidy, func(s *scenario.Scenario, chosen, _ []int) {
 			s.Faults = slices.Clone(s.Faults)
 			for _, i := range chosen {
 				tidy(&s.Faults[i])
@@ -221,7 +221,7 @@ func (k *shrinker) listOperations() {
 		same := slices.DeleteFunc(slices.Clone(list.Operations), func(o workload.Operation) bool { return o.Row != row })
 		k.try(func(s *scenario.Scenario) { keep(s, nil, same) })
 	}
-	if left := minimise(k, k.Scenario.Workload.Operations, keep); len(left) > mostListed && s.Workload.Kind != workload.List {
+	if left := k.minimise(k.Scenario.Workload.Operations, keep); len(left) > mostListed && s.Workload.Kind != workload.List {
 		k.Scenario, k.Outcome = drawn.Scenario, drawn.Outcome
 		return
 	}

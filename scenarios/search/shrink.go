@@ -123,7 +123,7 @@ func (k *shrinker) try(changes ...change) int {
 
 // minimise removes as many items as it can: all at once, then by halves, and so
 // on down to one at a time. It returns those that must stay.
-func minimise[T any](k *shrinker, items []T, remove func(s *scenario.Scenario, gone, kept []T)) []T {
+func (k *shrinker) minimise[T any](items []T, remove func(s *scenario.Scenario, gone, kept []T)) []T {
 	for size := len(items); size > 0; size = (size + 1) / 2 * min(size-1, 1) {
 		// From the last, which are the least likely to be the cause of anything.
 		for end := len(items); end > 0; {

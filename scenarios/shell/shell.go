@@ -119,7 +119,7 @@ func (sh *Shell) play(line string) (command.Output, error) {
 	if err != nil || len(sh.session.Violations()) > 0 {
 		return command.Output{}, err
 	}
-	s := step{line: strings.TrimSpace(line), Interval: result.Interval{From: sh.Now()}}
+	s := step{line: strings.TrimSpace(line), From: sh.Now()}
 	output, err := sh.player.Run(c)
 	if sh.session.stopped {
 		s.line, err = "advance "+settings.FormatDuration(sh.Now()-s.From), errInterrupted

@@ -39,7 +39,7 @@ func (l lanes) observe(r *sim.Record) {
 }
 
 func (l lanes) begin(node string, c result.Condition, at time.Duration) {
-	l[node] = append(l[node], result.Span{Interval: result.Interval{From: at, Until: env.Forever}, Condition: c})
+	l[node] = append(l[node], result.Span{From: at, Until: env.Forever, Condition: c})
 }
 
 func (l lanes) end(node string, at time.Duration, conditions ...result.Condition) {
@@ -60,7 +60,7 @@ func (l lanes) addFault(f result.Fault) {
 		condition = result.CutOff
 	}
 	for _, node := range f.Nodes {
-		l[node] = append(l[node], result.Span{Interval: result.Interval{From: f.At, Until: f.Until}, Condition: condition})
+		l[node] = append(l[node], result.Span{From: f.At, Until: f.Until, Condition: condition})
 	}
 }
 

@@ -45,7 +45,7 @@ func newTable[K cmp.Ordered](m *memory, title string, header ...string) *table[K
 func (t *table[K]) set(key K, cells ...string) {
 	if !slices.Equal(t.current[key].Cells, cells) {
 		t.remove(key)
-		t.current[key] = result.StateRow{Interval: result.Interval{From: t.now(), Until: env.Forever}, Cells: cells}
+		t.current[key] = result.StateRow{From: t.now(), Until: env.Forever, Cells: cells}
 	}
 }
 

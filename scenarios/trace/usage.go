@@ -41,7 +41,7 @@ func (m *meter) of(machine *sim.Machine) *meteredMachine {
 	number := machine.Place().Machine
 	for len(m.machines) <= number { // it was idle before it was added
 		idle := func() []float32 { return make([]float32, m.samples) }
-		m.machines = append(m.machines, meteredMachine{MachineUsage: result.MachineUsage{CPU: idle(), Disk: idle(), Link: idle()}})
+		m.machines = append(m.machines, meteredMachine{CPU: idle(), Disk: idle(), Link: idle()})
 	}
 	return &m.machines[number]
 }

@@ -55,6 +55,7 @@ var bans = []ban{
 	{path: "math/rand", names: "NewZipf Rand.NormFloat64 Rand.ExpFloat64", why: whyMath},
 	{path: "math/rand/v2", names: "NewZipf Rand.NormFloat64 Rand.ExpFloat64", why: whyMath},
 	{path: "crypto/rand", why: whyRandom},
+	{path: "uuid", names: "New NewV4 NewV7", why: whyRandom},
 	{path: "hash/maphash", why: "is seeded anew in each process: use hash/fnv or env.CRC"},
 	// A value computed once is a constant, whichever run computes it.
 	{path: "sync", exceptions: "OnceValue OnceValues", why: whySync},

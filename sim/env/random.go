@@ -8,7 +8,7 @@ import (
 
 // Between draws a duration uniformly from [low, high].
 func Between(r *rand.Rand, low, high time.Duration) time.Duration {
-	return low + time.Duration(r.Int64N(int64(high-low)+1))
+	return low + r.N(high-low+1)
 }
 
 // Jitter draws a duration within a quarter of d either way, which keeps

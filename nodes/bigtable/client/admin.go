@@ -34,21 +34,21 @@ func (c *Client) changeTable(req *protocol.ChangeTableRequest) error {
 		return err
 	}
 	req.ID, req.Seen, req.User = c.e.Rand().Uint64(), catalogue.Version, c.cfg.User
-	_, err = insist(c, protocol.ChangeTable, req, ErrUnknown)
+	_, err = c.insist(protocol.ChangeTable, req, ErrUnknown)
 	return err
 }
 
 // Operate has the master do something at once, and returns when it is done. No
 // action changes what the tables hold, and a retry may repeat one.
 func (c *Client) Operate(req protocol.OperateRequest) error {
-	_, err := insist(c, protocol.Operate, &req, ErrUnknown)
+	_, err := c.insist(protocol.Operate, &req, ErrUnknown)
 	return err
 }
 
 // Usage returns the disk and memory that each of the table's families takes up,
 // as the servers last reported to the master.
 func (t *Table) Usage() ([]bigtable.Usage, error) {
-	reply, err := insist(t.client, protocol.Usage, &protocol.UsageRequest{Table: t.id}, ErrUnavailable)
+	reply, err := t.client.insist(protocol.Usage, &protocol.UsageRequest{Table: t.id}, ErrUnavailable)
 	if err != nil {
 		return nil, err
 	}
@@ -57,11 +57,11 @@ func (t *Table) Usage() ([]bigtable.Usage, error) {
 
 // insist calls the master until it answers or refuses. At the deadline it
 // returns verdict.
-func insist[Req, Reply env.Message](c *Client, m env.Method[Req, Reply], req Req, verdict env.Error) (Reply, error) {
+func (c *Client) insist[Req, Reply env.Message](m env.Method[Req, Reply], req Req, verdict env.Error) (Reply, error) {
 	deadline := c.e.Now().Add(c.cfg.Deadline)
 	backoff := env.Backoff{Min: shortestPause, Max: longestPause}
 	for timeout := 4 * c.cfg.AttemptTimeout; ; timeout = min(2*timeout, c.cfg.Deadline) {
-		reply, err := CallMaster(c, m, req, max(min(timeout, deadline.Sub(c.e.Now())), 1))
+		reply, err := c.CallMaster(m, req, max(min(timeout, deadline.Sub(c.e.Now())), 1))
 		if err == nil || protocol.Refused(err) {
 			return reply, err
 		}
@@ -72,7 +72,7 @@ func insist[Req, Reply env.Message](c *Client, m env.Method[Req, Reply], req Req
 }
 
 // CallMaster makes one call to the active master, which it finds through Chubby.
-func CallMaster[Req, Reply env.Message](c *Client, m env.Method[Req, Reply], req Req, timeout time.Duration) (Reply, error) {
+func (c *Client) CallMaster[Req, Reply env.Message](m env.Method[Req, Reply], req Req, timeout time.Duration) (Reply, error) {
 	var none Reply
 	if c.master == "" {
 		addr, _, err := c.locks.ReadUncached(c.cfg.Cell.MasterFile())

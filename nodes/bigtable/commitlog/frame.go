@@ -41,7 +41,7 @@ func Frame(e env.Env, salt uint64, records []Record) env.Buf {
 	for i := range records {
 		room += records[i].Size() - records[i].Change.Filler - records[i].Outcome.Filler
 	}
-	w := codec.Encoder{Blob: env.Blob{Data: make([]byte, 0, room)}}
+	w := codec.Encoder{Data: make([]byte, 0, room)}
 	for i := range records {
 		records[i].encode(&w)
 	}

@@ -59,7 +59,7 @@ func (m *master) place(t *tablet, s *server) error {
 
 	slots := &s.loads[t.Table.Level()]
 	slots.Acquire(m.e, "its turn to have a tablet loaded")
-	_, err := ask(m, s, protocol.Load, &protocol.LoadRequest{Server: s.id, Tablet: t.Tablet}, t.report.Size)
+	_, err := m.ask(s, protocol.Load, &protocol.LoadRequest{Server: s.id, Tablet: t.Tablet}, t.report.Size)
 	slots.Release()
 
 	if errors.Is(err, protocol.ErrNoTablet) {
@@ -119,7 +119,7 @@ func (m *master) move(t *tablet, to *server) error {
 	}
 	m.e.Note(Moving{t.Tablet, from.id, to.id})
 	t.setServer(to, m.e.Now()) // so that other moves take this one into account
-	if _, err = ask(m, from, protocol.Unload, &protocol.UnloadRequest{Server: from.id, Tablet: t.Tablet, Epoch: d.Epoch}, t.report.Size); err != nil {
+	if _, err = m.ask(from, protocol.Unload, &protocol.UnloadRequest{Server: from.id, Tablet: t.Tablet, Epoch: d.Epoch}, t.report.Size); err != nil {
 		t.setServer(nil, m.e.Now())
 		return err
 	}

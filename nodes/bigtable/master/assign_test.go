@@ -41,7 +41,7 @@ func TestMasterFailureDoesNotChangeAssignment(t *testing.T) {
 	c := clustertest.New(t, still, "cluster.masters=2")
 	table := c.Create("t", manyRows(6)...)
 	before := owners(c, table.ID())
-	active, assigned := clustertest.Facts[master.Active](c), clustertest.Facts[master.Assigned](c)
+	active, assigned := c.Facts[master.Active](), c.Facts[master.Assigned]()
 	for _, n := range c.Cells[0].Nodes(cluster.Master) {
 		n.Crash()
 	}
@@ -64,7 +64,7 @@ func TestNewMasterAssignsRootThenMetadataThenUserTablets(t *testing.T) {
 	c := clustertest.New(t)
 	rows := manyRows(4)
 	table := c.Create("t", rows...)
-	assigned := clustertest.Facts[master.Assigned](c)
+	assigned := c.Facts[master.Assigned]()
 	for _, n := range slices.Concat(c.Cells[0].Nodes(cluster.Master), c.Cells[0].Nodes(cluster.TabletServer)) {
 		n.Crash()
 	}
@@ -100,7 +100,7 @@ func TestSilentServerKeepsItsTabletsUntilItIsEvicted(t *testing.T) {
 	if silent.Addr == c.Tablets(protocol.MetadataTable)[0].Owner.Addr || silent.Addr == c.Tablets(protocol.RootTable)[0].Owner.Addr {
 		t.Fatal("the master must be able to read METADATA")
 	}
-	evicted := clustertest.Facts[master.Evicted](c)
+	evicted := c.Facts[master.Evicted]()
 	c.Kernel.Partition(sim.Among("master"), sim.Among(silent.Addr), false)
 	c.Node("master").Crash()
 	if c.Pass(time.Minute); c.Tablets(table.ID())[0].Owner != silent {
@@ -128,7 +128,7 @@ func TestMasterRecoversFromALostSplitNotice(t *testing.T) {
 func TestBalancingFillsANewServerAFewTabletsAtATime(t *testing.T) {
 	c := clustertest.New(t, "bigtable.balance_moves=1", "bigtable.balance_period=20s")
 	table := c.Create("t", manyRows(22)...)
-	moves := clustertest.Facts[master.Moving](c)
+	moves := c.Facts[master.Moving]()
 	c.Cells[0].Add(cluster.TabletServer, 3)
 	if c.Pass(time.Minute); len(*moves) == 0 || len(*moves) > 4 {
 		t.Errorf("%d moves in three periods", len(*moves))

@@ -90,7 +90,7 @@ func TestLogIsSortedOnceInSegmentsOnDifferentServers(t *testing.T) {
 	c := clustertest.New(t, still, "cluster.tablet_servers=4", "bigtable.log_sort_segment=512B")
 	rows := manyRows(40)
 	table := c.Create("t", rows...)
-	sorted := clustertest.Facts[master.LogSorted](c)
+	sorted := c.Facts[master.LogSorted]()
 	victim := c.Node(c.Tablets(table.ID())[0].Owner.Addr)
 	victim.Hold()
 	victim.Crash()

@@ -35,7 +35,7 @@ func (m *master) merge(left, right *tablet) error {
 		}
 	}
 	req := &protocol.MergeRequest{Server: s.id, Left: left.Tablet, Right: right.Tablet}
-	change, err := ask(m, s, protocol.Merge, req, left.report.Size+right.report.Size)
+	change, err := m.ask(s, protocol.Merge, req, left.report.Size+right.report.Size)
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ func (m *master) operateOnServer(req *protocol.OperateRequest) error {
 		return err
 	}
 	if req.Action == protocol.ActionShutdown {
-		_, err = ask(m, s, protocol.Shutdown, &protocol.ServerRequest{Server: s.id}, 0)
+		_, err = m.ask(s, protocol.Shutdown, &protocol.ServerRequest{Server: s.id}, 0)
 		return err
 	}
 	tablets := slices.Clone(s.tablets)
@@ -115,7 +115,7 @@ func (m *master) operateOnTablet(req *protocol.OperateRequest) error {
 	case t.server == nil:
 		return fmt.Errorf("%w: %v has no server", protocol.ErrBusy, t)
 	}
-	_, err = ask(m, t.server, protocol.Maintain,
+	_, err = m.ask(t.server, protocol.Maintain,
 		&protocol.MaintainRequest{Server: t.server.id, Action: req.Action, Table: req.Table, Row: req.Row}, t.report.Size)
 	return err
 }

@@ -79,7 +79,7 @@ func (m *master) spreadSchema(t *protocol.Table) error {
 	return env.InParallel(m.e, "spread a schema", len(owners), fanOut, func(i int) error {
 		s, err := m.fenceIfDead(owners[i])
 		if s != nil {
-			_, err = ask(m, s, protocol.SetSchema, &protocol.SetSchemaRequest{Server: s.id, Table: t.ID, Schema: t.Schema}, 0)
+			_, err = m.ask(s, protocol.SetSchema, &protocol.SetSchemaRequest{Server: s.id, Table: t.ID, Schema: t.Schema}, 0)
 			m.e.Probe(probeAltering)
 		}
 		return err
@@ -112,7 +112,7 @@ func (m *master) dropStep(d metadata.Descriptor) error {
 	if s == nil {
 		return m.store.Remove(d)
 	}
-	if _, err = ask(m, s, protocol.Unload, &protocol.UnloadRequest{Server: s.id, Tablet: d.Tablet, Epoch: d.Epoch}, 0); err == nil {
+	if _, err = m.ask(s, protocol.Unload, &protocol.UnloadRequest{Server: s.id, Tablet: d.Tablet, Epoch: d.Epoch}, 0); err == nil {
 		// A server that is still claiming the tablet has nothing to unload yet.
 		m.e.Sleep(env.Jitter(m.e.Rand(), newBackoff().Min))
 	}

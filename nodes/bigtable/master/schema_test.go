@@ -161,7 +161,7 @@ func TestDeadServerTakesNoWriteByTheOldSchema(t *testing.T) {
 			table := c.Create("t", "a")
 			// It loses its lock and does not know, and no new owner seals its log.
 			zombie := c.Tablets(table.ID())[0].Owner
-			dead := clustertest.Facts[master.ServerDead](c)
+			dead := c.Facts[master.ServerDead]()
 			c.Kernel.Partition(sim.Among(zombie.Addr), sim.Among(c.Cells[0].Config.Chubby.Client.Replicas...), false)
 			c.Kernel.AddRule("no loads", sim.Rule{Methods: []string{"bigtable.Load"}, Loss: 1})
 			for len(*dead) == 0 {

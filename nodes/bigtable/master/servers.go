@@ -33,7 +33,7 @@ type server struct {
 
 // ask calls s, and gives up early if s is found dead. It allows time for the server
 // to read or write the given amount of data.
-func ask[Req, Reply env.Message](m *master, s *server, method env.Method[Req, Reply], req Req, data env.Size) (Reply, error) {
+func (m *master) ask[Req, Reply env.Message](s *server, method env.Method[Req, Reply], req Req, data env.Size) (Reply, error) {
 	var outcome env.Future[Reply]
 	method.Start(m.e, s.id.Addr, req, callTimeout+time.Duration(data/env.MiB)*timePerMiB, func(reply Reply, err error) {
 		outcome.Resolve(reply, err)

@@ -90,7 +90,7 @@ func (m *master) sortSegment(segment protocol.SortSegmentRequest) ([]protocol.Ru
 		// Each attempt has its own output, since an earlier one may still be writing.
 		req := segment
 		req.Server, req.Output = s.id, fmt.Sprintf("%s/%x", m.cfg.Cell.SortedLogDir(req.Log), m.e.Rand().Uint64())
-		if reply, err := ask(m, s, protocol.SortSegment, &req, env.Size(req.To-req.From)); err == nil {
+		if reply, err := m.ask(s, protocol.SortSegment, &req, env.Size(req.To-req.From)); err == nil {
 			return reply.Runs, nil
 		}
 		m.e.Probe(probeSortRetried)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/codec"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/entry"
-	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
 // A page is images end to end. Each is a row's key and layer, encoded, and never changes.
@@ -17,7 +16,7 @@ type page struct {
 	beneath image
 }
 
-func newPage(data []byte) *page { return &page{Encoder: codec.Encoder{Blob: env.Blob{Data: data}}} }
+func newPage(data []byte) *page { return &page{Data: data} }
 
 // An image is known by its place in a page. That takes half the room of a slice, which
 // matters when hundreds of servers hold a million rows each.

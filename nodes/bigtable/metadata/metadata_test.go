@@ -70,7 +70,7 @@ func TestLateSplitCannotReviveAMergedTablet(t *testing.T) {
 	c := clustertest.New(t, still, "bigtable.client_deadline=5s")
 	table := c.Create("t", "a")
 	var halfDone metadata.Descriptor
-	written := clustertest.Facts[metadata.Written](c)
+	written := c.Facts[metadata.Written]()
 	c.Operate(protocol.OperateRequest{Action: protocol.ActionSplit, Table: table.ID(), Row: "m"})
 	for _, w := range *written {
 		if !w.Descriptor.Settled() {

@@ -101,9 +101,9 @@ func (s ServerID) FileName() string {
 
 // ParseServerID undoes FileName.
 func ParseServerID(name string) (ServerID, error) {
-	at := strings.LastIndexByte(name, '@')
-	incarnation, err := strconv.ParseUint(name[at+1:], 16, 64)
-	s := ServerID{env.Addr(unescape.Replace(name[:max(at, 0)])), incarnation}
+	addr, digits, _ := strings.CutLast(name, "@")
+	incarnation, err := strconv.ParseUint(digits, 16, 64)
+	s := ServerID{env.Addr(unescape.Replace(addr)), incarnation}
 	if err != nil || s.FileName() != name {
 		return ServerID{}, fmt.Errorf("%q is not the name of a tablet server", name)
 	}

@@ -20,8 +20,8 @@ import (
 func numbers(n int) (rows []bigtable.Row) {
 	for i := range n {
 		rows = append(rows, bigtable.Row{Key: fmt.Sprintf("%03d", i), Cells: []bigtable.Cell{
-			{Column: bigtable.Column{Family: "f", Qualifier: "count"}, Timestamp: 7, Value: bigtable.Counter(int64(i))},
-			{Column: bigtable.Column{Family: "g", Qualifier: "text"}, Timestamp: 8, Value: bigtable.Text(fmt.Sprint(i))},
+			{Family: "f", Qualifier: "count", Timestamp: 7, Value: bigtable.Counter(int64(i))},
+			{Family: "g", Qualifier: "text", Timestamp: 8, Value: bigtable.Text(fmt.Sprint(i))},
 		}})
 	}
 	return rows

@@ -107,7 +107,7 @@ func (c *Compaction) write(out *output, name string, evenIfEmpty bool) error {
 	}
 	table, err := builder.Finish(t.note(), t.fs.Open(name), t.caches)
 	if err == nil {
-		out.written = file{File: bigtable.File{Name: name, Group: out.group.Name, Size: table.Size()}, table: table}
+		out.written = file{Name: name, Group: out.group.Name, Size: table.Size(), table: table}
 	}
 	return err
 }

@@ -129,7 +129,7 @@ func (t *Tablet) open(f *file) error {
 // note returns what the tablet writes into each new SSTable besides rows. It may
 // be ahead of the file's rows, but only by records that are in the log.
 func (t *Tablet) note() env.Blob {
-	w := codec.Encoder{Blob: env.Blob{Data: make([]byte, 0, 32*len(t.requests.clients))}}
+	w := codec.Encoder{Data: make([]byte, 0, 32*len(t.requests.clients))}
 	w.Int(int64(t.clock))
 	t.requests.encode(&w)
 	return w.Blob

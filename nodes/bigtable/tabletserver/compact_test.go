@@ -9,7 +9,6 @@ import (
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/protocol"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/tabletserver"
-	"github.com/tabletop-sim/tabletop/scenarios/clustertest"
 	"github.com/tabletop-sim/tabletop/sim"
 )
 
@@ -123,7 +122,7 @@ func TestACrashAtAnyStepOfASplitOrMergeLosesNothing(t *testing.T) {
 
 func TestTabletsSplitAsTheyGrowAndSoDoesMETADATA(t *testing.T) {
 	withCluster(t, settings(tiny+"memtable_size=2KiB split_size=8KiB"), func(r *rig) {
-		facts := clustertest.Facts[tabletserver.Split](r.Cluster)
+		facts := r.Facts[tabletserver.Split]()
 		r.fill(300, 4)
 		var splits [protocol.Levels]int
 		for _, f := range *facts {

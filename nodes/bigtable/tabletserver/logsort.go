@@ -3,7 +3,6 @@ package tabletserver
 import (
 	"strings"
 
-	"github.com/tabletop-sim/tabletop/nodes/bigtable/client"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/commitlog"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/protocol"
 	"github.com/tabletop-sim/tabletop/sim/env"
@@ -62,7 +61,7 @@ func (s *server) readSegment(name string, from, to int) ([]commitlog.Record, err
 // and returns the records of some tablets.
 func (s *server) readSortedLog(log protocol.ServerID, ids []protocol.TabletID) ([]commitlog.Record, error) {
 	req := &protocol.SortLogRequest{Log: log, Tablets: ids}
-	reply, err := client.CallMaster(s.bigtable, protocol.SortLog, req, s.cfg.LogSortTimeout)
+	reply, err := s.bigtable.CallMaster(protocol.SortLog, req, s.cfg.LogSortTimeout)
 	if err != nil {
 		return nil, err
 	}

@@ -12,15 +12,15 @@ import (
 const maxScanBytes = 16 << 20
 
 func (s *server) handleRead(req *protocol.ReadRequest, to env.Responder[*protocol.ReadReply]) {
-	queueRead(s, req.Table, (*server).read, req, to)
+	s.queueRead(req.Table, (*server).read, req, to)
 }
 
 func (s *server) handleScan(req *protocol.ScanRequest, to env.Responder[*protocol.ScanReply]) {
-	queueRead(s, req.Table, (*server).scan, req, to)
+	s.queueRead(req.Table, (*server).scan, req, to)
 }
 
 // queueRead has one of a table's handlers answer req with what read returns.
-func queueRead[Req, Reply env.Message](s *server, table protocol.TableID, read func(*server, Req) (Reply, error), req Req, to env.Responder[Reply]) {
+func (s *server) queueRead[Req, Reply env.Message](table protocol.TableID, read func(*server, Req) (Reply, error), req Req, to env.Responder[Reply]) {
 	queued := s.levelOf(table).handlers.submit(func() {
 		if reply, err := read(s, req); err != nil {
 			to.Fail(err)

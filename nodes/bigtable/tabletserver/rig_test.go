@@ -66,7 +66,7 @@ func withCluster(t *testing.T, s setup, test func(*rig)) {
 	c.Do(func(e env.Env, libs *cluster.Libraries) {
 		r := &rig{
 			Cluster: c, t: t, e: e, libs: libs, admin: libs.Bigtable, metadata: clustertest.Store(e, libs),
-			recoveries: clustertest.Facts[tabletserver.Recovered](c),
+			recoveries: c.Facts[tabletserver.Recovered](),
 		}
 		r.Check(r.admin.CreateTable("t", s.schema, s.splitKeys...))
 		var err error

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
-	"github.com/tabletop-sim/tabletop/nodes/bigtable/client"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/protocol"
 )
 
@@ -87,6 +86,6 @@ func (s *server) half(parent *owned, rows bigtable.RowRange) *owned {
 // from the server's next report or from METADATA.
 func (s *server) tellMaster(change *protocol.TabletsChanged) {
 	if !s.e.Rarely(hookLoseSplitNotice) {
-		s.e.Go("split notice", func() { _, _ = client.CallMaster(s.bigtable, protocol.Notice, change, noticeTimeout) })
+		s.e.Go("split notice", func() { _, _ = s.bigtable.CallMaster(protocol.Notice, change, noticeTimeout) })
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/tabletop-sim/tabletop/nodes/bigtable"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/protocol"
 	"github.com/tabletop-sim/tabletop/nodes/bigtable/tabletserver"
-	"github.com/tabletop-sim/tabletop/scenarios/clustertest"
 	"github.com/tabletop-sim/tabletop/sim"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
@@ -167,7 +166,7 @@ func TestWritesThatAFullQueueTurnsAwayAreSentAgain(t *testing.T) {
 func TestWritesWaitWhileMemoryIsFull(t *testing.T) {
 	const budget, window = 64 << 10, 20
 	withCluster(t, settings("memtable_budget=%dB", budget), func(r *rig) {
-		contents := clustertest.Facts[tabletserver.Contents](r.Cluster)
+		contents := r.Facts[tabletserver.Contents]()
 		r.fill(1000, window)
 		r.requireReached("write-throttled")
 		r.operate(protocol.ActionFlush, key(0))

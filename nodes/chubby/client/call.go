@@ -22,7 +22,7 @@ type stopper func() error
 // call sends a request to the master, whichever replica that is, again and again
 // until one is answered or stop returns an error. request makes each attempt,
 // at the moment that it is sent.
-func call[Req, Reply env.Message](c *Client, method env.Method[Req, Reply], timeout time.Duration, stop stopper, request func(chubby.Epoch) Req) (Reply, error) {
+func (c *Client) call[Req, Reply env.Message](method env.Method[Req, Reply], timeout time.Duration, stop stopper, request func(chubby.Epoch) Req) (Reply, error) {
 	for {
 		var a attempt[Reply]
 		if err := c.findMaster(stop); err != nil {

@@ -93,7 +93,7 @@ func (c *Client) current() (*Session, error) {
 
 // byName runs a call by name. If its session turns out to have ended, with no
 // effect on the call, it runs it once more in a new one.
-func byName[T any](c *Client, doing, name string, f func(*Session) (T, error)) (result T, err error) {
+func (c *Client) byName[T any](doing, name string, f func(*Session) (T, error)) (result T, err error) {
 	if err := chubby.CheckName(name); err != nil {
 		return result, err
 	}
@@ -126,7 +126,7 @@ func (c *Client) Read(name string) ([]byte, chubby.Stat, error) { return c.read(
 func (c *Client) ReadUncached(name string) ([]byte, chubby.Stat, error) { return c.read(name, false) }
 
 func (c *Client) read(name string, useCache bool) ([]byte, chubby.Stat, error) {
-	f, err := byName(c, "reading", name, func(s *Session) (file, error) {
+	f, err := c.byName("reading", name, func(s *Session) (file, error) {
 		f, err := s.read(chubby.Target{Name: name}, useCache, s.ended)
 		if err == nil && f.stat.Instance == 0 {
 			err = chubby.ErrNotFound
@@ -138,7 +138,7 @@ func (c *Client) read(name string, useCache bool) ([]byte, chubby.Stat, error) {
 
 // List returns the children of a directory in order of name. It always asks the master.
 func (c *Client) List(name string) ([]chubby.Entry, error) {
-	return byName(c, "listing", name, func(s *Session) ([]chubby.Entry, error) {
+	return c.byName("listing", name, func(s *Session) ([]chubby.Entry, error) {
 		return s.list(chubby.Target{Name: name}, s.ended)
 	})
 }
@@ -183,14 +183,14 @@ func (c *Client) Remove(name string) error {
 
 func (c *Client) change(doing, name string, req chubby.ChangeRequest) (chubby.Stat, error) {
 	req.Target.Name = name
-	reply, err := byName(c, doing, name, func(s *Session) (chubby.ChangeReply, error) { return s.change(req, s.ended) })
+	reply, err := c.byName(doing, name, func(s *Session) (chubby.ChangeReply, error) { return s.change(req, s.ended) })
 	return reply.Stat, err
 }
 
 // CheckSequencer returns nil if the lock is still held as q describes, and
 // ErrSequencer if it is not.
 func (c *Client) CheckSequencer(q chubby.Sequencer) error {
-	_, err := byName(c, "checking the sequencer of", q.Name, func(s *Session) (*chubby.QueryReply, error) {
+	_, err := c.byName("checking the sequencer of", q.Name, func(s *Session) (*chubby.QueryReply, error) {
 		return s.query(chubby.QueryRequest{Question: chubby.AskSequencer, Target: chubby.Target{Sequencer: &q}}, s.ended)
 	})
 	return err

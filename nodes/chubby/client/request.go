@@ -31,7 +31,7 @@ func (s *Session) query(req chubby.QueryRequest, stop stopper) (*chubby.QueryRep
 	}
 	var epoch chubby.Epoch
 	dropped := s.dropped
-	reply, err := call(s.c, chubby.Query, callTimeout, stop, func(to chubby.Epoch) *chubby.QueryRequest {
+	reply, err := s.c.call(chubby.Query, callTimeout, stop, func(to chubby.Epoch) *chubby.QueryRequest {
 		attempt := req
 		attempt.Epoch, attempt.Session, epoch = to, s.id, to
 		return &attempt
@@ -78,7 +78,7 @@ func (s *Session) changeNumbered(number uint64, req chubby.ChangeRequest, stop s
 	}
 	var sent bool
 	var stopped error
-	reply, err := call(s.c, chubby.Change, callTimeout, func() error { stopped = stop(); return stopped },
+	reply, err := s.c.call(chubby.Change, callTimeout, func() error { stopped = stop(); return stopped },
 		func(epoch chubby.Epoch) *chubby.ChangeRequest {
 			attempt := req
 			attempt.Epoch, attempt.Settled, sent = epoch, s.unsettled[0], true

@@ -57,7 +57,7 @@ func (c *Client) begin() (*Session, error) {
 		s := &Session{c: c, announced: Jeopardy, cache: map[string]file{}, handles: map[chubby.HandleID]*Handle{}}
 		nonce := c.e.Rand().Uint64()
 		var sent env.Time
-		reply, err := call(c, chubby.Begin, callTimeout, stop, func(epoch chubby.Epoch) *chubby.BeginRequest {
+		reply, err := c.call(chubby.Begin, callTimeout, stop, func(epoch chubby.Epoch) *chubby.BeginRequest {
 			sent, s.epoch = c.e.Now(), epoch
 			return &chubby.BeginRequest{Epoch: epoch, Nonce: nonce, Client: c.e.Addr(), Principal: c.cfg.Principal}
 		})
@@ -105,7 +105,7 @@ func (s *Session) Close() error {
 	defer timer.Stop()
 	s.lastChange++
 	number := s.lastChange
-	_, err := call(s.c, chubby.Change, callTimeout, stop, func(epoch chubby.Epoch) *chubby.ChangeRequest {
+	_, err := s.c.call(chubby.Change, callTimeout, stop, func(epoch chubby.Epoch) *chubby.ChangeRequest {
 		return &chubby.ChangeRequest{Epoch: epoch, Session: s.id, Number: number, Verb: chubby.VerbEnd}
 	})
 	if errors.Is(err, chubby.ErrSessionExpired) {
@@ -121,7 +121,7 @@ func (s *Session) keepAlive() {
 	for number := uint64(0); s.kept || len(s.unsettled) > 0 || e.Now().Sub(s.lastUsed) < idleLimit; {
 		var req *chubby.KeepAliveRequest
 		var sent env.Time
-		reply, err := call(s.c, chubby.KeepAlive, s.hold*3/2, s.ended, func(epoch chubby.Epoch) *chubby.KeepAliveRequest {
+		reply, err := s.c.call(chubby.KeepAlive, s.hold*3/2, s.ended, func(epoch chubby.Epoch) *chubby.KeepAliveRequest {
 			number++
 			sent, req = e.Now(), &chubby.KeepAliveRequest{Epoch: epoch, Session: s.id, Number: number}
 			if epoch == s.epoch {

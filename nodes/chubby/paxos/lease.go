@@ -54,7 +54,7 @@ func (l *Log[R]) renewLease() {
 	m := l.master
 	lapsed := l.leaseClock() >= m.leaseEnds
 	m.peers[l.self].leaseEnds = math.MaxInt64
-	m.leaseEnds = agreed(l, func(p *peer) env.Time { return p.leaseEnds })
+	m.leaseEnds = l.agreed(func(p *peer) env.Time { return p.leaseEnds })
 	if lapsed && l.leaseClock() < m.leaseEnds {
 		l.e.Note(Leased{Group: l.cfg.group(), Epoch: m.epoch(), Holds: func() bool { return l.master == m && l.HoldsLease() }})
 	}

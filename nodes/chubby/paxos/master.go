@@ -157,11 +157,11 @@ func (l *Log[R]) onAccepted(i int, sent env.Time, reply *accepted) {
 // choose renews the lease, and applies every slot, that a majority has granted.
 func (l *Log[R]) choose() {
 	l.renewLease()
-	l.learn(agreed(l, func(p *peer) Slot { return p.voted }))
+	l.learn(l.agreed(func(p *peer) Slot { return p.voted }))
 }
 
 // agreed returns the greatest value that a majority of the peers have reached.
-func agreed[R any, T Slot | env.Time](l *Log[R], reached func(*peer) T) T {
+func (l *Log[R]) agreed[T Slot | env.Time](reached func(*peer) T) T {
 	values := make([]T, 0, 8)
 	for i := range l.master.peers {
 		values = append(values, reached(&l.master.peers[i]))

@@ -62,15 +62,15 @@ func Run(e env.Env, cfg Config) {
 			reply.Fail(chubby.ErrNotMaster)
 		}
 	})
-	serve(r, chubby.Begin, func(q *chubby.BeginRequest) chubby.Epoch { return q.Epoch }, (*master).begin)
-	serve(r, chubby.KeepAlive, func(q *chubby.KeepAliveRequest) chubby.Epoch { return q.Epoch }, (*master).keepAlive)
-	serve(r, chubby.Query, func(q *chubby.QueryRequest) chubby.Epoch { return q.Epoch }, (*master).query)
-	serve(r, chubby.Change, func(q *chubby.ChangeRequest) chubby.Epoch { return q.Epoch }, (*master).change)
+	r.serve(chubby.Begin, func(q *chubby.BeginRequest) chubby.Epoch { return q.Epoch }, (*master).begin)
+	r.serve(chubby.KeepAlive, func(q *chubby.KeepAliveRequest) chubby.Epoch { return q.Epoch }, (*master).keepAlive)
+	r.serve(chubby.Query, func(q *chubby.QueryRequest) chubby.Epoch { return q.Epoch }, (*master).query)
+	r.serve(chubby.Change, func(q *chubby.ChangeRequest) chubby.Epoch { return q.Epoch }, (*master).change)
 }
 
 // serve passes a method's requests to the master, if this replica holds the
 // master lease in the epoch that they name.
-func serve[Req, Reply env.Message](r *replica, method env.Method[Req, Reply], epoch func(Req) chubby.Epoch, handle func(*master, Req, env.Responder[Reply])) {
+func (r *replica) serve[Req, Reply env.Message](method env.Method[Req, Reply], epoch func(Req) chubby.Epoch, handle func(*master, Req, env.Responder[Reply])) {
 	method.HandleAsync(r.e, func(req Req, reply env.Responder[Reply]) {
 		if r.log.HoldsLease() && epoch(req) == r.master.epoch {
 			handle(r.master, req, reply)

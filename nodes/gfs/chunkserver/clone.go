@@ -69,7 +69,7 @@ func (s *server) build(fact gfs.ReplicaStored, read func(from, to int) (env.Buf,
 	if err != nil {
 		return nil, err
 	}
-	r := &replica{Replica: gfs.Replica{Handle: fact.Handle}, name: draft, file: file}
+	r := &replica{Handle: fact.Handle, name: draft, file: file}
 	if fact.Length > 0 {
 		err = s.fill(r, fact.Length, read)
 	}

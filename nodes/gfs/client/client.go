@@ -138,7 +138,7 @@ func (c *Client) pause(a *attempts) time.Duration {
 }
 
 // ask calls the master, trying each of its replicas in turn until one gives a definite answer.
-func ask[Req, Reply env.Message](c *Client, a *attempts, method env.Method[Req, Reply], req Req) (Reply, error) {
+func (c *Client) ask[Req, Reply env.Message](a *attempts, method env.Method[Req, Reply], req Req) (Reply, error) {
 	for tried := 1; ; tried++ {
 		asked := c.master
 		reply, err := method.Call(c.e, c.cfg.Masters[asked], req, c.timeout(a, 0))

@@ -43,7 +43,7 @@ func (c *Client) newFile(reply *gfs.FileReply, asked tick) *File {
 // lookup asks the master where the chunks are, from index first on.
 func (f *File) lookup(a *attempts, first int) (*gfs.FileReply, error) {
 	asked := f.c.now()
-	reply, err := ask(f.c, a, gfs.Lookup, &gfs.LookupRequest{File: f.info.ID, First: first, Stale: f.c.stale})
+	reply, err := f.c.ask(a, gfs.Lookup, &gfs.LookupRequest{File: f.info.ID, First: first, Stale: f.c.stale})
 	if err == nil {
 		f.absorb(reply, asked)
 	}

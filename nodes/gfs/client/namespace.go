@@ -13,7 +13,7 @@ import (
 func (c *Client) Create(path string, replicas int) (*File, error) {
 	id, a := c.begin(), c.attempts()
 	defer c.end(id)
-	reply, err := ask(c, &a, gfs.Create, &gfs.CreateRequest{ID: id, Path: path, Replicas: replicas})
+	reply, err := c.ask(&a, gfs.Create, &gfs.CreateRequest{ID: id, Path: path, Replicas: replicas})
 	if err != nil {
 		return nil, failure("create", path, err)
 	}
@@ -39,7 +39,7 @@ func (c *Client) WriteFile(path string, data env.Buf, replicas int) error {
 // it is useful. There is nothing to release.
 func (c *Client) Open(path string) (*File, error) {
 	asked, a := c.now(), c.attempts()
-	reply, err := ask(c, &a, gfs.Lookup, &gfs.LookupRequest{Path: path, Stale: c.stale})
+	reply, err := c.ask(&a, gfs.Lookup, &gfs.LookupRequest{Path: path, Stale: c.stale})
 	if err != nil {
 		return nil, failure("open", path, err)
 	}
@@ -59,7 +59,7 @@ func (c *Client) ReadFile(path string) (env.Buf, error) {
 // atomic view. A directory that does not exist is empty.
 func (c *Client) List(dir string) ([]gfs.FileInfo, error) {
 	a := c.attempts()
-	reply, err := ask(c, &a, gfs.List, &gfs.ListRequest{Dir: dir, Stale: c.stale})
+	reply, err := c.ask(&a, gfs.List, &gfs.ListRequest{Dir: dir, Stale: c.stale})
 	if err != nil {
 		return nil, failure("list", dir, err)
 	}
@@ -70,14 +70,14 @@ func (c *Client) List(dir string) ([]gfs.FileInfo, error) {
 // in a sealed directory. Those who have the file open can read it until it is
 // collected, and get gfs.ErrNotExist after that.
 func (c *Client) Delete(path string) error {
-	_, err := change(c, gfs.Delete, path, "")
+	_, err := c.change(gfs.Delete, path, "")
 	return failure("delete", path, err)
 }
 
 // Rename atomically gives a file, or a directory and all beneath it, a new name.
 // It fails with gfs.ErrNotExist, with gfs.ErrExist if to exists, or with gfs.ErrSealed.
 func (c *Client) Rename(from, to string) error {
-	_, err := change(c, gfs.Rename, from, to)
+	_, err := c.change(gfs.Rename, from, to)
 	return failure("rename", from, err)
 }
 
@@ -85,7 +85,7 @@ func (c *Client) Rename(from, to string) error {
 // holds every write acknowledged before the call, and none begun after it returns.
 // It fails with gfs.ErrNotExist, gfs.ErrExist or gfs.ErrSealed.
 func (c *Client) Snapshot(from, to string) error {
-	_, err := change(c, gfs.Snapshot, from, to)
+	_, err := c.change(gfs.Snapshot, from, to)
 	return failure("snapshot", from, err)
 }
 
@@ -96,7 +96,7 @@ func (c *Client) Snapshot(from, to string) error {
 // with the same lengths, until Purge. dir need not exist.
 func (c *Client) Seal(dir string) ([]*File, error) {
 	asked := c.now()
-	reply, err := change(c, gfs.Seal, dir, "")
+	reply, err := c.change(gfs.Seal, dir, "")
 	if err != nil {
 		return nil, failure("seal", dir, err)
 	}
@@ -110,15 +110,15 @@ func (c *Client) Seal(dir string) ([]*File, error) {
 // Purge seals dir, if it is not sealed, and deletes every file beneath it. The
 // directory stays sealed.
 func (c *Client) Purge(dir string) error {
-	_, err := change(c, gfs.Purge, dir, "")
+	_, err := c.change(gfs.Purge, dir, "")
 	return failure("purge", dir, err)
 }
 
 // change asks the master for one mutation of the namespace.
-func change[Reply env.Message](c *Client, method env.Method[*gfs.PathRequest, Reply], path, to string) (Reply, error) {
+func (c *Client) change[Reply env.Message](method env.Method[*gfs.PathRequest, Reply], path, to string) (Reply, error) {
 	id, a := c.begin(), c.attempts()
 	defer c.end(id)
-	return ask(c, &a, method, &gfs.PathRequest{ID: id, Path: path, To: to})
+	return c.ask(&a, method, &gfs.PathRequest{ID: id, Path: path, To: to})
 }
 
 // failure says which call met err, if any did.

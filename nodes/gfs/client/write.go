@@ -115,7 +115,7 @@ func (f *File) lease(a *attempts, index int, last bool, failed gfs.Version) (int
 		return index, chunk, nil
 	}
 	asked := f.c.now()
-	reply, err := ask(f.c, a, gfs.Lease, &gfs.LeaseRequest{File: f.info.ID, Index: index, Last: last, Failed: failed})
+	reply, err := f.c.ask(a, gfs.Lease, &gfs.LeaseRequest{File: f.info.ID, Index: index, Last: last, Failed: failed})
 	if err != nil {
 		return 0, gfs.Chunk{}, err
 	}
@@ -146,7 +146,7 @@ func (f *File) Close() error {
 	}
 	id, a := f.c.begin(), f.c.attempts()
 	defer f.c.end(id)
-	if _, err := ask(f.c, &a, gfs.Close, &gfs.CloseRequest{ID: id, File: f.info.ID, Length: length}); err != nil {
+	if _, err := f.c.ask(&a, gfs.Close, &gfs.CloseRequest{ID: id, File: f.info.ID, Length: length}); err != nil {
 		return failure("close", f.info.Path, err)
 	}
 	f.info.Closed, f.info.Length, f.leases = true, length, nil

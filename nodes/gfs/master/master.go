@@ -34,16 +34,16 @@ func Run(e env.Env, cfg Config) {
 	m.startLog()
 
 	gfs.Heartbeat.HandleAsync(e, m.heartbeat)
-	serveQuery(m, gfs.Lookup, func(req *gfs.LookupRequest) bool { return req.Stale }, m.lookup)
-	serveQuery(m, gfs.List, func(req *gfs.ListRequest) bool { return req.Stale }, m.list)
-	serve(m, gfs.Create, (*reign).create)
-	serve(m, gfs.Lease, (*reign).lease)
-	serve(m, gfs.Close, (*reign).close)
-	serve(m, gfs.Delete, (*reign).delete)
-	serve(m, gfs.Rename, (*reign).rename)
-	serve(m, gfs.Snapshot, (*reign).snapshot)
-	serve(m, gfs.Seal, (*reign).seal)
-	serve(m, gfs.Purge, (*reign).purge)
+	m.serveQuery(gfs.Lookup, func(req *gfs.LookupRequest) bool { return req.Stale }, m.lookup)
+	m.serveQuery(gfs.List, func(req *gfs.ListRequest) bool { return req.Stale }, m.list)
+	m.serve(gfs.Create, (*reign).create)
+	m.serve(gfs.Lease, (*reign).lease)
+	m.serve(gfs.Close, (*reign).close)
+	m.serve(gfs.Delete, (*reign).delete)
+	m.serve(gfs.Rename, (*reign).rename)
+	m.serve(gfs.Snapshot, (*reign).snapshot)
+	m.serve(gfs.Seal, (*reign).seal)
+	m.serve(gfs.Purge, (*reign).purge)
 	e.Go("watch chunkservers", m.watch)
 }
 
@@ -51,7 +51,7 @@ func Run(e env.Env, cfg Config) {
 func (m *master) active() bool { return m.reign != nil && m.log.HoldsLease() }
 
 // serve handles a method that only the active master may, and that may block.
-func serve[Req, Reply env.Message](m *master, method env.Method[Req, Reply], f func(*reign, Req) (Reply, error)) {
+func (m *master) serve[Req, Reply env.Message](method env.Method[Req, Reply], f func(*reign, Req) (Reply, error)) {
 	method.Handle(m.e, func(req Req) (none Reply, _ error) {
 		r := m.reign
 		if r == nil {
@@ -69,7 +69,7 @@ func serve[Req, Reply env.Message](m *master, method env.Method[Req, Reply], f f
 
 // serveQuery handles a method that only reads. A shadow may answer it if the
 // client can bear a stale answer (§5.1.3).
-func serveQuery[Req, Reply env.Message](m *master, method env.Method[Req, Reply], stale func(Req) bool, f func(Req) (Reply, error)) {
+func (m *master) serveQuery[Req, Reply env.Message](method env.Method[Req, Reply], stale func(Req) bool, f func(Req) (Reply, error)) {
 	method.HandleAsync(m.e, func(req Req, responder env.Responder[Reply]) {
 		if !m.active() {
 			if !stale(req) {

@@ -39,9 +39,9 @@ func TestAHostsURLsShareAPartition(t *testing.T) {
 // c = .15 + .85(a/2 + b).
 func TestPageRankConvergesToTheSolutionOfItsEquations(t *testing.T) {
 	page := func(key string, sources ...string) mapreduce.Record {
-		r := mapreduce.Record{RecordID: mapreduce.RecordID{Key: key}}
+		r := mapreduce.Record{Key: key}
 		for _, source := range sources {
-			r.Cells = append(r.Cells, bigtable.Cell{Column: bigtable.Column{Family: Anchor, Qualifier: source}})
+			r.Cells = append(r.Cells, bigtable.Cell{Family: Anchor, Qualifier: source})
 		}
 		return r
 	}

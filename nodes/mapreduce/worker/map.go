@@ -79,7 +79,7 @@ func (a *attempt) readRows(visit func(mapreduce.Record) error) error {
 		if err := a.work(env.Match, size); err != nil {
 			return err
 		}
-		if err := visit(mapreduce.Record{RecordID: mapreduce.RecordID{Key: row.Key}, Cells: row.Cells}); err != nil {
+		if err := visit(mapreduce.Record{Key: row.Key, Cells: row.Cells}); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/scenario"
 	"github.com/tabletop-sim/tabletop/scenarios/search"
 	"github.com/tabletop-sim/tabletop/scenarios/trace"
-	"github.com/tabletop-sim/tabletop/scenarios/trial"
 	"github.com/tabletop-sim/tabletop/sim"
 )
 
@@ -49,7 +48,7 @@ func Test(files fs.ReadFileFS, name string, points, seeds int, demands ...Demand
 	}
 	d.base.Name = name
 	return exam.Test{
-		Points: points, Seeds: seeds, Trial: trial.Trial{Name: name, Description: d.base.Description},
+		Points: points, Seeds: seeds, Name: name, Description: d.base.Description,
 		Judge: func(seed uint64) *result.Run { return d.run(d.scenario(seed)).Result }, Explain: d.explain,
 	}
 }

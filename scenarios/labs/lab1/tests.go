@@ -14,9 +14,9 @@ import (
 // Tests returns the tests of the lab.
 func Tests() []exam.Test {
 	test := func(name string, points, rows int, description string, play func(*bench)) exam.Test {
-		return exam.Test{Points: points, Seeds: 8, Trial: trial.Trial{Name: name, Description: description, Operations: rows, Play: func(w *trial.World) {
+		return exam.Test{Points: points, Seeds: 8, Name: name, Description: description, Operations: rows, Play: func(w *trial.World) {
 			w.Do("tabletserver/0", "the test to finish", time.Minute, func(e env.Env) { play(&bench{w, e, w.Stream("rows")}) })
-		}}}
+		}}
 	}
 	return []exam.Test{
 		test("a-get", 10, 60, "Get finds each row with one read of one block, and no row that was not added", playGets),

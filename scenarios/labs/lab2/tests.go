@@ -14,7 +14,7 @@ import (
 func Tests() []exam.Test {
 	calm := func(name string, points, seeds, operations int, check func(*trial.World, env.Env), description string) exam.Test {
 		play := func(w *trial.World) { w.Do(address, "the test to finish", time.Hour, func(e env.Env) { check(w, e) }) }
-		return exam.Test{Points: points, Seeds: seeds, Trial: trial.Trial{Name: name, Description: description, Operations: operations, Play: play}}
+		return exam.Test{Points: points, Seeds: seeds, Name: name, Description: description, Operations: operations, Play: play}
 	}
 	storms := []trial.Storm{{Count: 8, Until: 8 * time.Second, Targets: []string{address}, Like: []trial.Fault{
 		{Do: trial.PowerLoss, For: 100 * time.Millisecond}, {Do: trial.PowerLoss, For: 100 * time.Millisecond},
@@ -22,7 +22,7 @@ func Tests() []exam.Test {
 		{Do: trial.ClockJump, By: -time.Hour}, {Do: trial.ClockJump, By: time.Minute, For: time.Second},
 	}}}
 	stormy := func(name string, points int, d duties, description string) exam.Test {
-		return exam.Test{Points: points, Seeds: 10, Trial: trial.Trial{Name: name, Description: description, Operations: 300, Storms: storms, Play: d.play}}
+		return exam.Test{Points: points, Seeds: 10, Name: name, Description: description, Operations: 300, Storms: storms, Play: d.play}
 	}
 	return []exam.Test{
 		calm("a-frames", 10, 10, 20, checkFrames, "Frame keeps to the format, and Read returns the records of each frame that begins before starts"),

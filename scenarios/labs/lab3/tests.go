@@ -36,7 +36,7 @@ func Tests() []exam.Test {
 		trial.Fault{Do: trial.ClockDrift, PPM: env.MaxDriftPPM}, trial.Fault{Do: trial.ClockDrift, PPM: -env.MaxDriftPPM},
 		trial.Fault{Do: trial.ClockJump, By: -time.Hour})
 	test := func(name string, points, seeds int, play func(*trial.World), description string, storms ...trial.Storm) exam.Test {
-		return exam.Test{Points: points, Seeds: seeds, Trial: trial.Trial{Name: name, Description: description, Operations: 100, Storms: storms, Play: play}}
+		return exam.Test{Points: points, Seeds: seeds, Name: name, Description: description, Operations: 100, Storms: storms, Play: play}
 	}
 	return []exam.Test{
 		test("a-quiet", 15, 12, playQuietly, "with no faults there is one master, which commits each value quickly, and every replica applies them all"),

@@ -120,7 +120,7 @@ func (c *cluster) awaitReplicas() {
 }
 
 // facts returns a list to which every later fact of type F is added.
-func facts[F env.Fact](c *cluster) *[]F {
+func (c *cluster) facts[F env.Fact]() *[]F {
 	var all []F
 	c.OnFact(func(_ *sim.Process, fact env.Fact) {
 		if f, ok := fact.(F); ok {

@@ -36,7 +36,7 @@ func (c *cluster) newLease(old gfs.Chunk, failed gfs.Version, replicas int, when
 }
 
 func playLeases(c *cluster) {
-	granted := facts[gfs.LeaseGranted](c)
+	granted := c.facts[gfs.LeaseGranted]()
 	first := c.newLease(gfs.Chunk{}, 0, 3, "for a new chunk")
 	second := c.newLease(first, first.Version, 3, "after a failure")
 	for _, failed := range []gfs.Version{0, first.Version} {
@@ -86,7 +86,7 @@ func playMasterRestart(c *cluster) {
 // playFencing plays a primary that is late, repeats itself, and is deposed.
 func playFencing(c *cluster) {
 	chunk := c.lease(nil, 0)
-	secondary, applied := chunk.Replicas[1], facts[gfs.BatchApplied](c)
+	secondary, applied := chunk.Replicas[1], c.facts[gfs.BatchApplied]()
 	apply := func(want error, which string, serial uint64, text, left string) {
 		data := gfs.Payload{Length: len(text), Inline: env.Bytes([]byte(text))}
 		c.want(want, fmt.Sprintf("batch %d, %s,", serial, which), func(e env.Env) error {

@@ -63,7 +63,7 @@ func (c *cluster) audit() {
 }
 
 func playQuietAppends(c *cluster) {
-	granted := facts[gfs.LeaseGranted](c)
+	granted := c.facts[gfs.LeaseGranted]()
 	c.Await("the appends to return", time.Minute, c.appendAll(c.Operations, 200, 0))
 	c.audit()
 	if len(c.records) != c.Operations {
@@ -112,7 +112,7 @@ func playPriority(c *cluster) {
 		}
 	}
 	c.want(nil, "Delete", func(e env.Env) error { return client.New(e, c.client).Delete("/deleted") })
-	stored := facts[gfs.ReplicaStored](c)
+	stored := c.facts[gfs.ReplicaStored]()
 	c.Inject(trial.Fault{Do: trial.PowerLoss, Target: string(lost[0] + "+" + lost[1])})
 	c.Inject(trial.Fault{Do: trial.Crash, Target: masterAddr, For: time.Second})
 	c.Pass(2 * time.Minute)

@@ -14,7 +14,6 @@ import (
 	"github.com/tabletop-sim/tabletop/scenarios/labs/exam"
 	"github.com/tabletop-sim/tabletop/scenarios/labs/lab8/answers"
 	"github.com/tabletop-sim/tabletop/scenarios/result"
-	"github.com/tabletop-sim/tabletop/scenarios/trial"
 	"github.com/tabletop-sim/tabletop/sim/env"
 )
 
@@ -24,7 +23,7 @@ const tolerance = 15
 // Tests returns the tests of the lab.
 func Tests() []exam.Test {
 	test := func(name string, points, seeds int, description string, play func(*bench) error) exam.Test {
-		return exam.Test{Points: points, Seeds: seeds, Trial: trial.Trial{Name: name, Description: description}, Judge: func(seed uint64) *result.Run {
+		return exam.Test{Points: points, Seeds: seeds, Name: name, Description: description, Judge: func(seed uint64) *result.Run {
 			return judge(name, seed, play)
 		}}
 	}
@@ -80,7 +79,7 @@ func eachRegime(check func(b *bench, predicted int, limit answers.Resource, m be
 			b.cfg.Hardware = usual
 			b.drawCPU()
 			blockSize := regime.block << b.random.IntN(2)
-			b.cfg.Hardware.Network.LinkRate = regime.link + env.Size(b.random.Int64N(int64(regime.link/2)))
+			b.cfg.Hardware.Network.LinkRate = regime.link + b.random.N(regime.link/2)
 			predicted, limit := answers.RandomReads(b.machine(), blockSize), answers.Bottleneck(b.machine(), blockSize)
 			m, err := b.measureGroup(bigtable.LocalityGroup{BlockSize: blockSize})
 			if err == nil {

@@ -48,7 +48,7 @@ func Reference(root string) (Tree, error) {
 	if !IsClone(root) {
 		return nil, fmt.Errorf("%s is a hand-out, with no solutions; run this from a clone of Tabletop", root)
 	}
-	for _, top := range strings.Fields("cmd sim model nodes scenarios reports docs go.mod go.sum LICENSE") {
+	for top := range strings.FieldsSeq("cmd sim model nodes scenarios reports docs go.mod go.sum LICENSE") {
 		err := fs.WalkDir(source, top, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	clock "time"
+	"uuid"
 )
 
 func concurrency(c chan int) { // want `channels wait`
@@ -28,6 +29,7 @@ func library(r *rand.Rand) {
 	_ = rand.IntN(6)          // want `draw from e.Rand`
 	_ = r.IntN(6) + rand.New(rand.NewPCG(1, 2)).IntN(6)
 	_ = r.NormFloat64()    // want `different processors`
+	_ = uuid.New()         // want `from the run.s seed`
 	_ = maphash.MakeSeed() // want `seeded anew`
 	_ = math.Log(2)        // want `math.Log can give different bits`
 	_ = math.Sqrt(math.Pi)
