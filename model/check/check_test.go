@@ -13,7 +13,7 @@ import (
 )
 
 // parse reads lines of "CALL RETURN OP KEYS". A RETURN of ? is an unknown outcome,
-// and of x a failure. The row is r and the column f:q, unless KEYS say otherwise.
+// and of x a failure. The table is t, the row r and the column f:q, unless KEYS begin with another.
 func parse(t *testing.T, text string) *spec.History {
 	t.Helper()
 	var lines []string
@@ -23,7 +23,13 @@ func parse(t *testing.T, text string) *spec.History {
 		if outcome == "" {
 			outcome = `"outcome":"ok","return":` + parts[1]
 		}
-		lines = append(lines, `{"table":"t","row":"r","column":"f:q","call":`+parts[0]+`,`+outcome+`,"op":"`+parts[2]+`",`+parts[3]+`}`)
+		keys := parts[3]
+		for _, usual := range [][2]string{{`"table":`, `"t"`}, {`"row":`, `"r"`}, {`"column":`, `"f:q"`}} {
+			if !strings.HasPrefix(parts[3], usual[0]) {
+				keys += "," + usual[0] + usual[1]
+			}
+		}
+		lines = append(lines, `{"call":`+parts[0]+`,`+outcome+`,"op":"`+parts[2]+`",`+keys+`}`)
 	}
 	h, err := spec.ReadHistory(strings.NewReader(strings.Join(lines, "\n")), "test")
 	if err != nil {

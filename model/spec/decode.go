@@ -2,7 +2,7 @@ package spec
 
 import (
 	"cmp"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"strconv"
@@ -112,13 +112,13 @@ func (op *Op) decodeResult(data []byte, f resultForm) bool {
 		r.Value = t.Value
 	case f == cellsResult:
 		var cells []cellJSON
-		if json.Unmarshal(data, &cells) != nil || slices.ContainsFunc(cells, cellJSON.incomplete) {
+		if json.Unmarshal(data, &cells, lenient) != nil || slices.ContainsFunc(cells, cellJSON.incomplete) {
 			return false
 		}
 		r.Cells = mapped(cells, cellJSON.decode)
 	default:
 		var rows []rowJSON
-		if json.Unmarshal(data, &rows) != nil || slices.ContainsFunc(rows, rowJSON.incomplete) {
+		if json.Unmarshal(data, &rows, lenient) != nil || slices.ContainsFunc(rows, rowJSON.incomplete) {
 			return false
 		}
 		r.Rows = mapped(rows, func(j rowJSON) RowCells { return RowCells{j.Row.Data, mapped(j.Cells, cellJSON.decode)} })

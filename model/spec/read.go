@@ -3,7 +3,10 @@ package spec
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
+	"cmp"
+	jsonv1 "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -28,7 +31,7 @@ const (
 // with # or //. An error gives fileName, the line and the cause.
 func ReadHistory(r io.Reader, fileName string) (*History, error) {
 	lines := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxLine)
-	p := newParser()
+	p := &parser{}
 	for number := 1; ; number++ {
 		data, err := lines.ReadSlice('\n')
 		last := errors.Is(err, io.EOF)
@@ -41,7 +44,7 @@ func ReadHistory(r io.Reader, fileName string) (*History, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", fileName, number, err)
 		}
-		if last && p.fed == 0 {
+		if last && !p.begun {
 			return nil, fmt.Errorf("%s: the file is empty, so there is nothing to check", fileName)
 		}
 		if last {
@@ -50,11 +53,9 @@ func ReadHistory(r io.Reader, fileName string) (*History, error) {
 	}
 }
 
-// parser feeds one strict decoder a line at a time.
+// parser takes a history a line at a time.
 type parser struct {
-	source   bytes.Reader
-	decoder  *json.Decoder
-	fed      int64
+	begun    bool
 	line     line
 	families []Family
 	blocks   [][]Op // one slice would be copied many times as it grew
@@ -63,12 +64,11 @@ type parser struct {
 
 const opsPerBlock = 1024
 
-func newParser() *parser {
-	p := &parser{}
-	p.decoder = json.NewDecoder(&p.source)
-	p.decoder.DisallowUnknownFields()
-	return p
-}
+// How a line is decoded: with keys that are unknown ignored, or refused.
+var (
+	lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsonv1.FormatDurationAsNano(true))
+	strict  = json.JoinOptions(lenient, json.RejectUnknownMembers(true))
+)
 
 func (p *parser) add(data []byte, number int) error {
 	if len(data) == 0 || data[0] == '#' || bytes.HasPrefix(data, []byte("//")) {
@@ -103,32 +103,28 @@ func (p *parser) decode(data []byte) error {
 	case data[0] != '{':
 		return fmt.Errorf("each line must be one JSON object, and this one is %s", quote(string(data)))
 	}
-	p.source.Reset(data)
-	p.fed += int64(len(data))
-	p.line = line{}
-	err := p.decoder.Decode(&p.line)
-	foreign := err != nil && strings.HasPrefix(err.Error(), unknownField)
-	switch {
-	case (err == nil || foreign) && p.decoder.InputOffset() != p.fed:
-		return errors.New("there is more after the JSON object; each line must hold one and nothing else")
-	case foreign && forms[p.line.Op].column && p.line.Mutations == nil:
-		return p.decodeAmongOthers(data)
+	p.begun, p.line = true, line{}
+	err := json.Unmarshal(data, &p.line, strict)
+	if errors.Is(err, json.ErrUnknownName) {
+		return p.decodeAmongOthers(data, plainly(err))
 	}
 	return plainly(err)
 }
 
-// unknownField begins the decoder's error for a key that it does not know.
-const unknownField = "json: unknown field "
-
 // decodeAmongOthers reads a one-column operation to which another tool has added
-// keys. Of the keys that decide its meaning only "table" is optional, so a slip in
-// any other is caught when that one is found to be missing.
-func (p *parser) decodeAmongOthers(data []byte) error {
+// keys, and gives any other the refusal. Of the keys that decide its meaning only "table"
+// is optional, so a slip in any other is caught when that one is found to be missing.
+func (p *parser) decodeAmongOthers(data []byte, refusal error) error {
 	p.line = line{}
-	if err := json.Unmarshal(data, &p.line); err != nil || p.line.Table.given || p.line.missing(forms[p.line.Op]) != "" {
+	switch err := json.Unmarshal(data, &p.line, lenient); {
+	case err != nil:
 		return plainly(err)
+	case !forms[p.line.Op].column || p.line.Mutations != nil:
+		return refusal
+	case p.line.Table.given || p.line.missing(forms[p.line.Op]) != "":
+		return nil
 	}
-	var keys map[string]json.RawMessage
+	var keys map[string]jsontext.Value
 	if err := json.Unmarshal(data, &keys); err != nil {
 		return err
 	}
@@ -142,33 +138,35 @@ func (p *parser) decodeAmongOthers(data []byte) error {
 
 // plainly rewords the decoder's errors, which speak of Go's types.
 func plainly(err error) error {
-	if err == nil {
-		return nil
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the line ends before its JSON object does; each operation must be on one line")
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("not JSON: %w", syntax)
-	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		want := "a 64-bit integer"
-		switch mismatch.Type.Kind() {
-		case reflect.String:
-			want = "a string"
-		case reflect.Bool:
-			want = "true or false"
-		case reflect.Slice:
-			want = "a list"
-		case reflect.Struct:
-			want = "an object"
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		switch {
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return errors.New("the line ends before its JSON object does; each operation must be on one line")
+		case errors.Is(err, jsontext.ErrDuplicateName):
+			return fmt.Errorf("the key %.80q is given twice", syntax.JSONPointer.LastToken())
 		}
-		return fmt.Errorf("%q must be %s, not %s", mismatch.Field, want, mismatch.Value)
+		return fmt.Errorf("not JSON: %w", syntax.Err)
 	}
-	if key, ok := strings.CutPrefix(err.Error(), unknownField); ok {
-		return fmt.Errorf("unknown key %.80s", key)
+	mismatch, ok := errors.AsType[*json.SemanticError](err)
+	if !ok || mismatch.GoType == nil {
+		return err
 	}
-	return err
+	key, want := strings.TrimPrefix(string(mismatch.JSONPointer), "/"), "a 64-bit integer"
+	switch kind := mismatch.GoType.Kind(); {
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("unknown key %.80q", key)
+	case errors.Is(err, errText):
+		return mismatch.Err
+	case kind == reflect.String:
+		want = "a string"
+	case kind == reflect.Bool:
+		want = "true or false"
+	case kind == reflect.Slice:
+		want = "a list"
+	case kind == reflect.Struct:
+		want = "an object"
+	}
+	return fmt.Errorf("%q must be %s, not %.80s", key, want, cmp.Or(string(mismatch.JSONValue), mismatch.JSONKind.String()))
 }
 
 func (p *parser) header(l *line) error {

@@ -83,34 +83,47 @@ func TestEveryFormAndAnyBytesSurvive(t *testing.T) {
 
 func TestBadLineGetsItsPlaceAndCause(t *testing.T) {
 	const get = `{"call":1,"return":2,"row":"r","column":"f:q","outcome":"ok","op":"get","result":null`
+	with := func(members string) string { // in place of get's own
+		for member := range strings.SplitSeq(get[1:], ",") {
+			if key, _, _ := strings.Cut(member, ":"); !strings.Contains(","+members, ","+key) {
+				members += "," + member
+			}
+		}
+		return "{" + members + "}"
+	}
 	for line, want := range map[string]string{
-		get:                               "ends before its JSON object does",
-		get + `},`:                        "more after the JSON object",
-		get + `,}`:                        "not JSON",
-		`[` + get + `}]`:                  "each line must be one JSON object",
-		get + `,"tabel":"a"}`:             `unknown key "tabel"`,
-		get + `,"op":"put","vaule":"a"}`:  `needs "value"`,
-		get + `,"op":"read","fitler":{}}`: `unknown key "fitler"`,
-		get + `,"index":1,"call":"x"}`:    `"call" must be a 64-bit integer`,
-		get + `,"index":1} {}`:            "more after the JSON object",
-		get + `,"call":1.5}`:              `"call" must be a 64-bit integer, not number 1.5`,
-		get + `,"call":3}`:                `"return" (2) is before "call" (3)`,
-		get + `,"return":null}`:           `needs "return"`,
-		get + `,"op":"fetch"}`:            `"op" is "fetch", which is none of`,
-		get + `,"outcome":"yes"}`:         `"outcome" is "yes"`,
-		get + `,"op":"put"}`:              `needs "value"`,
-		get + `,"row":7}`:                 "must be a string",
-		get + `,"result":true}`:           "must be a string or null, not true",
-		get + ",\"row\":\"\xe9\"}":        "not UTF-8",
-		`{"format":2}`:                    "has format 2",
-		get + `,"filter":{"from":-1}}`:    "bounds of a time range",
+		get:                              "ends before its JSON object does",
+		get + `},`:                       "after top-level value",
+		get + `,}`:                       "not JSON",
+		`[` + get + `}]`:                 "each line must be one JSON object",
+		with(`"tabel":"a"`):              `unknown key "tabel"`,
+		with(`"op":"put","vaule":"a"`):   `needs "value"`,
+		with(`"op":"read","fitler":{}`):  `unknown key "fitler"`,
+		with(`"index":1,"call":"x"`):     `"call" must be a 64-bit integer`,
+		get + `,"index":1} {}`:           "after top-level value",
+		with(`"call":1.5`):               `"call" must be a 64-bit integer, not 1.5`,
+		with(`"call":3`):                 `"return" (2) is before "call" (3)`,
+		with(`"return":null`):            `needs "return"`,
+		with(`"op":"fetch"`):             `"op" is "fetch", which is none of`,
+		with(`"outcome":"yes"`):          `"outcome" is "yes"`,
+		with(`"op":"put"`):               `needs "value"`,
+		with(`"row":7`):                  "must be a string",
+		with(`"result":true`):            "must be a string or null, not true",
+		with("\"row\":\"\xe9\""):         "not UTF-8",
+		get + `,"row":"s"}`:              `the key "row" is given twice`,
+		get + `,"Row":"s"}`:              `is given twice`,
+		with(`"result":"\udce9"`):        "surrogate",
+		with(`"shared":"yes"`):           `"shared" must be true or false, not string`,
+		with(`"filter":{"versions":[]}`): `"filter/versions" must be a 64-bit integer`,
+		`{"format":2}`:                   "has format 2",
+		with(`"filter":{"from":-1}`):     "bounds of a time range",
 
-		get + `,"op":"cas","value":"a"}`:                                  `needs "expect"`,
-		get + `,"op":"cas","value":"a","expect":null}`:                    "must be true or false, not null",
-		get + `,"op":"read","result":[{"column":"f:q"}]}`:                 "must be a list of cells",
-		get + `,"filter":{"pattern":"a)(b"}}`:                             "not a regular expression",
-		get + `,"op":"mutate","mutations":[{"op":"set","column":"f:q"}]}`: `the set mutation needs "value"`,
-		strings.Repeat(" ", maxLine):                                      "longer than the limit",
+		with(`"op":"cas","value":"a"`):                                  `needs "expect"`,
+		with(`"op":"cas","value":"a","expect":null`):                    "must be true or false, not null",
+		with(`"op":"read","result":[{"column":"f:q"}]`):                 "must be a list of cells",
+		with(`"filter":{"pattern":"a)(b"}`):                             "not a regular expression",
+		with(`"op":"mutate","mutations":[{"op":"set","column":"f:q"}]`): `the set mutation needs "value"`,
+		strings.Repeat(" ", maxLine):                                    "longer than the limit",
 	} {
 		_, err := ReadHistory(strings.NewReader(get+"}\r\n\n"+line+"\n"+get+"}"), "h.jsonl")
 		if err == nil || !strings.HasPrefix(err.Error(), "h.jsonl:3: ") || !strings.Contains(err.Error(), want) {
